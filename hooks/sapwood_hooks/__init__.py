@@ -1,0 +1,1 @@
+"""The fail-open scripts that agent hosts run."""

@@ -1,0 +1,115 @@
+"""The types that pass between layers.
+
+They are named tuples because importing `dataclasses` would cost a hook as much as starting Python.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple
+
+FAILURE_MODE = "failure-mode"
+REJECTED_APPROACH = "rejected-approach"
+REPO_FACT = "repo-fact"
+WORKFLOW_SUCCESS = "workflow-success"
+DOC = "doc"
+SESSION = "session"
+FACT_KINDS = (FAILURE_MODE, REJECTED_APPROACH, REPO_FACT, WORKFLOW_SUCCESS)
+KINDS = (*FACT_KINDS, DOC, SESSION)
+
+DAY = 86400.0
+PROBE_SESSION = "sapwood-probe-"
+
+EventType = Literal["start", "prompt", "command", "edit", "stop"]
+
+
+class Edit(NamedTuple):
+    """A change to one file. A whole new file has an empty `old`."""
+
+    path: str
+    old: str
+    new: str
+
+
+class Event(NamedTuple):
+    """One thing that happened in an agent's session, in the same form for every host."""
+
+    type: EventType
+    host: str
+    session: str
+    cwd: str
+    id: str = ""
+    at: float = 0.0
+    text: str = ""  # the prompt, the last reply, or the source of a start
+    command: str = ""
+    output: str = ""
+    exit_code: int | None = None  # None when the host does not say
+    interrupted: bool = False
+    edits: tuple[Edit, ...] = ()
+    agent: str = ""  # the subagent, if any
+    project: str = ""
+    root: str = ""  # the worktree
+    branch: str = ""  # the git branch that was checked out
+    told: tuple[str, ...] = ()  # ids of the memories injected in reply
+
+
+class Memory(NamedTuple):
+    """A lesson, fact, session summary or doc section."""
+
+    id: str
+    kind: str
+    text: str
+    source: str = "auto"  # auto, prompt, manual, import or team
+    key: str = ""
+    hits: int = 1
+    first_seen: float = 0.0
+    last_seen: float = 0.0
+    path: str = ""  # a section's file or a fact's citation, from the project root
+    heading: str = ""
+    data: Mapping[str, Any] = MappingProxyType({})  # JSON that belongs to the kind, such as evidence
+    branch: str = ""  # the branch that holds this version; set on reading
+
+    def to_json(self) -> dict[str, Any]:
+        """The public form, as `--json` and the MCP server give it."""
+        fields = {name: getattr(self, name) for name in ("id", "kind", "text", "source", "branch", "hits")}
+        fields.update(first_seen=iso_time(self.first_seen), last_seen=iso_time(self.last_seen))
+        if self.kind == DOC:
+            return {**fields, "path": self.path, "heading": self.heading, "lines": self.data.get("lines")}
+        return {**fields, "key": self.key, **({"path": self.path} if self.path else {})}
+
+
+class Hit(NamedTuple):
+    """A search result."""
+
+    memory: Memory
+    score: float
+    excerpt: str = ""
+
+
+class Reply(NamedTuple):
+    """Text for the agent, and the ids of the memories in it."""
+
+    text: str = ""
+    told: tuple[str, ...] = ()
+
+
+class Check(NamedTuple):
+    """One finding of `doctor`. Only a fault makes it exit 1."""
+
+    name: str
+    state: Literal["ok", "note", "fault"]
+    detail: str
+    remedy: str = ""
+
+
+def memory_id(*parts: str) -> str:
+    """A stable id for whatever the parts identify."""
+    from hashlib import blake2b  # loads OpenSSL, which a session start does not need
+
+    return blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=8).hexdigest()
+
+
+def iso_time(moment: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))

@@ -1,0 +1,1 @@
+"""The background worker: one per user, started on demand."""
