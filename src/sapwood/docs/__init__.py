@@ -1,0 +1,1 @@
+"""The project's Markdown: reading, splitting and keeping it in sync."""

@@ -1,0 +1,85 @@
+"""Splitting a Markdown file into sections, each under its heading path."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sapwood.docs.blocks import Heading, outline
+from sapwood.docs.frontmatter import read_front_matter
+from sapwood.docs.pieces import PIECE_TOKENS, cut
+from sapwood.embed.passage import estimate_tokens
+
+HEADING_SEPARATOR = " > "
+_INVISIBLE = re.compile(
+    r"<!--(?:(?!<!--).)*?-->|\{/\*(?:(?!\{/\*).)*?\*/\}|</\w+>|<(?:a (?:name|id)=|br\b|hr\b|div\b)[^<>]*>|[-*_>\s]+",
+    re.DOTALL,
+)
+
+
+class Section(NamedTuple):
+    """Source text under one heading. Lines count from 1, and a section's first piece starts at its heading."""
+
+    heading: str
+    text: str
+    first_line: int
+    last_line: int
+
+
+class _Body(NamedTuple):
+    titles: list[str]
+    opens_at: int | None  # the line of its heading, if it follows one directly
+    start: int
+    end: int
+
+
+def split(text: str, path: str) -> list[Section]:
+    """The file's sections in order. Those too long for the embedder come as several, under the same heading."""
+    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    front = read_front_matter(lines)
+    lines[: front.lines] = [""] * front.lines
+    blocks, headings, unrendered = outline(lines, mdx=path.lower().endswith(".mdx"))
+    for block in unrendered:
+        lines[block.start : block.end] = [""] * (block.end - block.start)
+    own_title = any(heading.level == 1 and not heading.until for heading in headings)
+    root = [] if own_title else [front.title]
+
+    sections = []
+    for piece in cut([front.description], [], 0, 1, PIECE_TOKENS):
+        sections.append(Section(front.title, piece.text, 1, front.lines))
+    starts = [block.start for block in blocks]
+    for body in _bodies(headings, len(lines)):
+        if _is_blank("\n".join(lines[body.start : body.end])):
+            continue
+        heading = HEADING_SEPARATOR.join(filter(None, root + body.titles))
+        room = max(PIECE_TOKENS - estimate_tokens(heading), PIECE_TOKENS / 2)
+        inside = blocks[bisect_left(starts, body.start) : bisect_left(starts, body.end)]
+        for n, piece in enumerate(cut(lines, inside, body.start, body.end, room)):
+            first = body.opens_at if n == 0 and body.opens_at is not None else piece.first
+            sections.append(Section(heading, piece.text, first + 1, piece.last + 1))
+    return sections
+
+
+def _is_blank(source: str) -> bool:
+    """Whether the source holds only rules, anchors and comments."""
+    position = 0
+    while match := _INVISIBLE.match(source, position):
+        position = match.end()
+    return position == len(source)
+
+
+def _bodies(headings: list[Heading], end: int) -> Iterator[_Body]:
+    """The text between headings. A heading inside a quote or list governs only that quote or list."""
+    path: list[Heading] = []
+    opens_at, start = None, 0
+    for heading in [*headings, Heading(0, "", end, end)]:
+        if path and 0 < path[-1].until <= heading.start:
+            yield _Body([above.title for above in path], opens_at, start, path[-1].until)
+            opens_at, start = None, path[-1].until
+            path = [above for above in path if not above.until]
+        yield _Body([above.title for above in path], opens_at, start, heading.start)
+        path = [above for above in path if above.level < heading.level or (heading.until and not above.until)]
+        path.append(heading)
+        opens_at, start = heading.start, heading.end

@@ -1,0 +1,1 @@
+"""Sentence embeddings: finding the model, running it, and the process that holds it."""
