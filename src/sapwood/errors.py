@@ -17,6 +17,10 @@ class Conflict(SapwoodError):
     """The change collides with what is already there."""
 
 
+class BadPayload(SapwoodError):
+    """A host sent a hook something that cannot be read. The message never quotes it."""
+
+
 class ConfigError(SapwoodError):
     """A config file holds a bad key or value."""
 

@@ -1,0 +1,48 @@
+"""The hook's way when no worker answers: redact, spool, answer from SQLite, and start the worker."""
+
+import _socket
+import gc
+import os
+
+
+def run(host: str, event_name: str, call_id: str, payload: bytes) -> None:
+    gc.disable()  # the process is about to exit
+    _find_library()
+    from sapwood import capture, launch, trace
+    from sapwood.workspace import Connections
+
+    connections = Connections(readonly=True)
+    answer = capture.answer_or_nothing(capture.Call(host, event_name, call_id, payload), connections)
+    os.write(1, answer.stdout.encode("utf-8", "replace"))
+    try:
+        if answer.event and not _wake_worker():
+            launch.spawn_with_backoff()
+    except OSError as error:
+        trace.record("worker start", error)
+
+
+def _find_library() -> None:
+    """`-S` leaves site-packages off the path. In an installed wheel the library lies beside this package."""
+    if not os.path.isdir(os.path.join(os.path.dirname(os.path.dirname(__file__)), "sapwood")):
+        import site
+
+        site.main()
+
+
+def _wake_worker() -> bool:
+    """A worker that was only slow looks at the queue whenever somebody connects."""
+    from sapwood import paths
+
+    connection = _socket.socket(_socket.AF_UNIX)
+    connection.setblocking(False)
+    address = paths.socket_file()
+    if os.environ.get(paths.HOME_VARIABLE):  # it may be relative, and the folder is about to change
+        os.environ[paths.HOME_VARIABLE] = str(paths.data_dir())
+    try:
+        os.chdir(address.parent)
+        connection.connect(address.name)
+    except OSError:
+        return False
+    finally:
+        connection.close()
+    return True

@@ -1,0 +1,1 @@
+"""Branch collections that follow git."""

@@ -1,0 +1,165 @@
+"""Answering one hook call. The worker runs this, and so does the hook itself when no worker answers."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sapwood import config, git, outage, projects, spool, trace
+from sapwood.branches import current
+from sapwood.clean import clean, is_ignored
+from sapwood.errors import BadPayload, SapwoodError
+from sapwood.hosts.registry import adapter
+from sapwood.model import PROBE_SESSION, Event, Reply
+from sapwood.told import Told
+from sapwood.workspace import Connections, Workspace, git_branch
+
+MAX_PAYLOAD_BYTES = 48 * 1024 * 1024
+# Each array or object costs about a hundred bytes once parsed, however short it is on the wire.
+MAX_PAYLOAD_CONTAINERS = 1_000_000
+_FRESH_CONTEXT = ("compact", "clear")
+
+Semantic = Callable[[Workspace], Any]
+
+
+class Call(NamedTuple):
+    """One run of a hook. Its id is the same whether the worker or the hook itself ends up answering."""
+
+    host: str
+    event_name: str
+    id: str
+    payload: bytes
+
+
+class Answer(NamedTuple):
+    stdout: str
+    event: Event | None = None  # what was queued
+
+
+def answer_or_nothing(call: Call, connections: Connections, semantic: Semantic | None = None) -> Answer:
+    """The hook's boundary: whatever goes wrong leaves a trace, and the host gets a valid "nothing to say"."""
+    try:
+        return _answer(call, connections, semantic)
+    except Exception as error:
+        trace.record(f"{call.host} {call.event_name}"[:80], error)
+    try:
+        return Answer(adapter(call.host).render(call.event_name, ""))
+    except SapwoodError:
+        return Answer("")
+
+
+def _answer(call: Call, connections: Connections, semantic: Semantic | None) -> Answer:
+    """Queue what the payload reports, and say what the agent should know. One failing does not stop the other."""
+    host = adapter(call.host)
+    event = host.parse(call.event_name, _parse(call.payload))
+    place = _place_of(event) if event else None
+    if event is None or place is None:
+        return Answer(host.render(call.event_name, ""))
+    settings = config.load(place.root).config
+    event = _prepare(event, call, place, settings)
+    if event is None:
+        return Answer(host.render(call.event_name, ""))
+    reply, notice = Reply(), ""
+    try:
+        if _may_have_reply(event) and place.project.database.exists():
+            db = connections.get(place.project)
+            ws = Workspace(place, settings, db, current.select(db, place, event.branch, create=False))
+            reply = _reply_once(ws, event, Told(event, call.id), semantic)
+    except Exception as error:
+        trace.record(f"{call.host} {call.event_name} reply", error)
+    try:
+        notice = _notice(event)
+        spool.put(event._replace(told=reply.told))
+        if event.type in ("start", "prompt") and not event.session.startswith(PROBE_SESSION):
+            projects.mark_active(place.root)
+    except Exception as error:
+        trace.record(f"{call.host} {call.event_name} queue", error)
+    return Answer(host.render(call.event_name, reply.text, notice), event)
+
+
+def _parse(payload: bytes) -> dict[str, Any]:
+    if len(payload) > MAX_PAYLOAD_BYTES:
+        raise BadPayload(f"The payload is over the limit of {MAX_PAYLOAD_BYTES >> 20} MB.")
+    if payload.count(b"[") + payload.count(b"{") > MAX_PAYLOAD_CONTAINERS:
+        raise BadPayload(f"The payload holds over {MAX_PAYLOAD_CONTAINERS:,} brackets.")
+    try:
+        fields = json.loads(payload.decode("utf-8", "replace").removeprefix("\ufeff"), strict=False)
+    except RecursionError:
+        raise BadPayload("The payload is nested too deeply.") from None
+    except ValueError:
+        raise BadPayload("The payload is not JSON.") from None
+    if not isinstance(fields, dict):
+        raise BadPayload("The payload is not a JSON object.")
+    return fields
+
+
+def _place_of(event: Event) -> projects.Place | None:
+    """None for a folder that is gone, unless it was inside a repository."""
+    folder = Path(event.cwd)
+    if folder.is_absolute() and (os.path.isdir(folder) or git.find_checkout(folder)):
+        return projects.locate(folder)
+    return None
+
+
+def _prepare(event: Event, call: Call, place: projects.Place, settings: config.Config) -> Event | None:
+    """The event as it will be queued, or None if the user wants it left alone."""
+    if (place.project.is_off or not settings.enabled) and not event.session.startswith(PROBE_SESSION):
+        return None
+    stamped = event._replace(
+        id=event.id or call.id,
+        at=time.time(),
+        project=place.project.id,
+        root=str(place.root),
+        branch=git_branch(place),
+    )
+    if is_ignored(stamped, settings):
+        return None
+    if event.type == "stop" and not settings.capture_sessions:
+        stamped = stamped._replace(text="")
+    return clean(stamped, settings)
+
+
+def _may_have_reply(event: Event) -> bool:
+    if event.session.startswith(PROBE_SESSION):
+        return False
+    return event.type in ("start", "prompt") or (event.type == "command" and bool(event.output or event.exit_code))
+
+
+def _reply_once(ws: Workspace, event: Event, told: Told, semantic: Semantic | None) -> Reply:
+    with told.in_turn():
+        reply = _reply(ws, event, told, semantic)
+        if reply.told:
+            try:
+                told.add(event.type, reply.told)
+            except OSError as error:  # on a full disk, saying it twice is better than not at all
+                trace.record("told", error)
+    return reply
+
+
+def _reply(ws: Workspace, event: Event, told: Told, semantic: Semantic | None) -> Reply:
+    """Each kind of reply is imported only for its event, since a hook without a worker pays for every module."""
+    if event.type == "start":
+        from sapwood.recall.brief import brief
+
+        if event.text in _FRESH_CONTEXT:
+            told.clear()
+        return Reply() if told.ids("start") else brief(ws, event.at, event.session)
+    if event.type == "prompt":
+        from sapwood.recall.prompt import recall
+
+        if not ws.config.recall_prompts:
+            return Reply()
+        return recall(ws, event, told.ids("start", "prompt", "command"), semantic(ws) if semantic else None)
+    from sapwood.recall.hint import hint
+
+    return hint(ws, event, told.ids("command"))
+
+
+def _notice(event: Event) -> str:
+    if event.type != "start" or event.agent or event.session.startswith(PROBE_SESSION):
+        return ""
+    return outage.notice_once(event.at)

@@ -1,0 +1,41 @@
+"""Applying an event to a project's memory, exactly once."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+
+from sapwood.facts import observe as facts
+from sapwood.learn import lessons
+from sapwood.model import DAY, PROBE_SESSION, Event, memory_id
+from sapwood.store.database import set_meta, transaction
+from sapwood.workspace import Workspace
+
+# A repeat comes from a retry or a restart, so it is soon or never. The count guards against a clock that jumps.
+APPLIED_SECONDS = 7 * DAY
+APPLIED_ALWAYS_KEPT = 5000
+
+
+def apply(ws: Workspace, event: Event) -> bool:
+    """Learn from a cleaned event, in the transaction that records it as applied. False if it is a repeat."""
+    with transaction(ws.db):
+        if event.session.startswith(PROBE_SESSION):
+            set_meta(ws.db, "probe", event.session)
+            return True
+        digest = int(memory_id(event.host, event.session, event.type, event.id)[:15], 16)
+        if not ws.db.execute("INSERT OR IGNORE INTO applied VALUES (?, ?)", (digest, int(time.time()))).rowcount:
+            return False
+        ws.db.execute(
+            "INSERT INTO sessions VALUES (?1, ?2, ?3, ?3) ON CONFLICT DO UPDATE SET last_seen = max(last_seen, ?3)",
+            (event.session, event.host, event.at),
+        )
+        lessons.observe(ws, event)
+        facts.observe(ws, event)
+    return True
+
+
+def expire(db: sqlite3.Connection, now: float) -> None:
+    db.execute(
+        "DELETE FROM applied WHERE at < min(?, (SELECT at FROM applied ORDER BY at DESC LIMIT 1 OFFSET ?))",
+        (now - APPLIED_SECONDS, APPLIED_ALWAYS_KEPT),
+    )

@@ -1,0 +1,161 @@
+"""Opening a database, migrating it, and changing it in transactions."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sapwood.errors import StoreDamaged, StoreError
+from sapwood.files import locked, private_dir
+
+FORMAT_VERSION = 1
+BUSY_SECONDS = 15.0
+_MIGRATIONS = Path(__file__).with_name("migrations")
+
+
+def connect(path: Path, *, readonly: bool = False) -> sqlite3.Connection:
+    """Open the database, creating and migrating it unless `readonly`. One thread at a time may use the connection.
+
+    A commit survives the death of any process. A power cut may lose the last ones, but damages nothing.
+    """
+    try:
+        db = _open(path, readonly)
+        try:
+            _prepare(db, path, readonly)
+        except BaseException:
+            db.close()
+            raise
+    except sqlite3.Error as error:
+        raise explain(error, path) from error
+    return db
+
+
+def explain(error: sqlite3.Error, path: Path | str = "The database") -> StoreError:
+    """The named error for what SQLite reported."""
+    message = str(error)
+    if any(sign in message for sign in ("malformed", "not a database", "corrupt", "unsupported file format")):
+        return StoreDamaged(f"{path} is damaged ({message}). `sapwood doctor --repair` recovers what it can.")
+    if "locked" in message:
+        return StoreError(f"{path} is locked by another program. Close that program and try again.")
+    if "full" in message:
+        return StoreError(f"{path} cannot grow: the disk is full. Free some space and try again.")
+    return StoreError(f"{path} cannot be used ({message}). Check the folder's permissions and free space.")
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    """All of the block's writes, or none. It nests: an inner block that fails undoes only its own."""
+    nested = db.in_transaction
+    db.execute("SAVEPOINT step" if nested else "BEGIN IMMEDIATE")
+    try:
+        yield
+        db.execute("RELEASE step" if nested else "COMMIT")
+    except BaseException:
+        if db.in_transaction:  # a full disk ends the transaction by itself
+            db.execute("ROLLBACK TO step" if nested else "ROLLBACK")
+            if nested:
+                db.execute("RELEASE step")
+        raise
+
+
+@contextmanager
+def reading(db: sqlite3.Connection) -> Iterator[None]:
+    """Let several reads see one state of the database."""
+    if db.in_transaction:
+        yield
+        return
+    db.execute("BEGIN")
+    try:
+        yield
+    finally:
+        db.rollback()
+
+
+def get_meta(db: sqlite3.Connection, key: str, default: Any = None) -> Any:
+    row = db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+    return default if row is None else row[0]
+
+
+def set_meta(db: sqlite3.Connection, key: str, value: str | float | bytes | None) -> None:
+    db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+
+def clock(db: sqlite3.Connection) -> int:
+    """The number of the latest change to any branch. It orders history; the wall clock never does."""
+    return int(get_meta(db, "clock"))
+
+
+def tick(db: sqlite3.Connection, count: int = 1) -> int:
+    """Reserve `count` numbers of the clock, inside a transaction, and return the last."""
+    db.execute("UPDATE meta SET value = value + ? WHERE key = 'clock'", (count,))
+    return clock(db)
+
+
+def _open(path: Path, readonly: bool) -> sqlite3.Connection:
+    if not readonly and not path.exists():
+        _create(path)
+    quoted = str(path.absolute()).replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    timeout = 0.1 if readonly else BUSY_SECONDS
+    return sqlite3.connect(f"file:{quoted}?mode=rw", timeout, isolation_level=None, check_same_thread=False, uri=True)
+
+
+def _create(path: Path) -> None:
+    """Build the file aside and rename it, so that nobody ever opens half a schema."""
+    with locked(private_dir(path.parent) / "create.lock"):
+        if path.exists():
+            return
+        fresh = path.with_suffix(".new")
+        os.close(os.open(fresh, os.O_CREAT | os.O_TRUNC | os.O_WRONLY, 0o600))
+        db = sqlite3.connect(fresh, isolation_level=None)
+        try:
+            db.executescript("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = MEMORY;")
+            _migrate(db)
+            db.execute("PRAGMA journal_mode = WAL")
+        finally:
+            db.close()
+        os.replace(fresh, path)
+
+
+def _prepare(db: sqlite3.Connection, path: Path, readonly: bool) -> None:
+    version = _version(db)
+    if version > FORMAT_VERSION:
+        raise StoreError(f"{path} was written by a newer Sapwood (format {version}). Upgrade Sapwood to open it.")
+    if version == 0:
+        raise explain(sqlite3.DatabaseError("emptied, or not a database of Sapwood's"), path)
+    if readonly:
+        db.execute("PRAGMA query_only = ON")
+        return
+    db.executescript(
+        "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON;"
+        "PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 4194304;"
+    )
+    if version < FORMAT_VERSION:
+        _migrate(db)
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate(db: sqlite3.Connection) -> None:
+    """Run each missing migration, a numbered folder of SQL files, together with the record that it ran."""
+    with transaction(db):
+        for number in range(_version(db) + 1, FORMAT_VERSION + 1):
+            for file in sorted((_MIGRATIONS / f"{number:03}").glob("*.sql")):
+                for statement in _statements(file.read_text(encoding="utf-8")):
+                    db.execute(statement)
+            db.execute(f"PRAGMA user_version = {number}")
+
+
+def _statements(script: str) -> Iterator[str]:
+    """`executescript` would commit the open transaction."""
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""

@@ -1,0 +1,96 @@
+"""A project's memory as seen from one worktree and branch: what every operation is given."""
+
+from __future__ import annotations
+
+import sqlite3
+from pathlib import Path
+
+from sapwood import config, git, projects
+from sapwood.branches import current
+from sapwood.errors import ConfigError
+from sapwood.store.database import connect
+from sapwood.store.memories import Memories
+
+MAX_OPEN_DATABASES = 6
+
+
+class Workspace:
+    """It belongs to one thread at a time. Use it in a `with` block, unless its connection is borrowed."""
+
+    def __init__(
+        self, place: projects.Place, settings: config.Config, db: sqlite3.Connection, selection: current.Selection
+    ) -> None:
+        self.place = place
+        self.project, self.root, self.checkout = place
+        self.config = settings
+        self.db = db
+        self.memories = Memories(db, selection.branch)
+        self.shared = Memories(db, selection.shared)
+
+    @property
+    def is_on(self) -> bool:
+        return self.config.enabled and not self.project.is_off
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Workspace:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def git_branch(place: projects.Place) -> str:
+    return git.current_branch(place.checkout) if place.checkout else ""
+
+
+def open_workspace(folder: Path, branch: str | None = None, *, strict: bool = True) -> Workspace:
+    """Open the project that holds `folder`, on the named branch or else the one that is checked out.
+
+    A bad setting is an error if `strict`; otherwise its default is used.
+    """
+    place = projects.locate(folder)
+    settings, problems = config.load(place.root)
+    if strict and problems:
+        raise ConfigError("\n".join(problems))
+    db = connect(place.project.database)
+    try:
+        if branch is None:
+            return Workspace(place, settings, db, current.select(db, place, git_branch(place), create=True))
+        return Workspace(place, settings, db, current.select_named(db, place, branch))
+    except BaseException:
+        db.close()
+        raise
+
+
+class Connections:
+    """Open databases for one thread of a long-lived process, so that an event need not pay for opening one."""
+
+    def __init__(self, *, readonly: bool = False) -> None:
+        self._readonly = readonly
+        self._open: dict[str, tuple[int, sqlite3.Connection]] = {}
+
+    def get(self, project: projects.Project) -> sqlite3.Connection:
+        """The project's database, opened again if a repair or a removal has replaced the file."""
+        if known := self._open.pop(project.id, None):
+            if known[0] == _inode(project.database):
+                self._open[project.id] = known
+                return known[1]
+            known[1].close()
+        if len(self._open) >= MAX_OPEN_DATABASES:
+            self._open.pop(next(iter(self._open)))[1].close()
+        db = connect(project.database, readonly=self._readonly)
+        self._open[project.id] = (_inode(project.database), db)
+        return db
+
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1][1].close()
+
+
+def _inode(path: Path) -> int:
+    try:
+        return path.stat().st_ino
+    except FileNotFoundError:
+        return 0
