@@ -1,0 +1,81 @@
+"""Knowing, without parsing, that a file agrees with the sections that a branch sees.
+
+A receipt ties a state of the file to a state of its stored sections. It names no branch and no worktree, so it stays
+true through switches, rollbacks and changes in a parent: they only change which stored state is asked about.
+"""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+from hashlib import blake2b
+from typing import NamedTuple
+
+from sapwood.model import DOC
+from sapwood.store.branches import View
+from sapwood.version import VERSION
+
+KEPT_PER_FILE = 8
+_SECOND = 10**9
+
+
+class Receipt(NamedTuple):
+    file: int
+    by_stat: int | None
+    by_bytes: int
+    sections: int
+
+
+class Receipts:
+    """The receipts on record, each as the number of sections that it vouches for."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        rows = [Receipt(*row) for row in db.execute("SELECT file, by_stat, by_bytes, sections FROM doc_receipts")]
+        self.files = {row.file for row in rows}
+        self.by_stat = {row.by_stat: row.sections for row in rows if row.by_stat is not None}
+        self.by_bytes = {row.by_bytes: row.sections for row in rows}
+
+
+def record(db: sqlite3.Connection, receipt: Receipt) -> None:
+    """Call it inside a transaction."""
+    db.execute("INSERT INTO doc_receipts (file, by_stat, by_bytes, sections) VALUES (?, ?, ?, ?)", receipt)
+    db.execute(
+        "DELETE FROM doc_receipts WHERE id IN"
+        " (SELECT id FROM doc_receipts WHERE file = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+        (receipt.file, KEPT_PER_FILE),
+    )
+
+
+def stored_states(db: sqlite3.Connection, view: View, path: str | None = None) -> dict[str, str]:
+    """For each file, or just `path`, a mark that differs whenever the view sees other sections of it."""
+    query = "SELECT path, max(seq) FROM versions WHERE branch = ? AND seq > ? AND seq <= ? AND kind = ?"
+    query += " GROUP BY path" if path is None else " AND path = ? GROUP BY path"
+    states: dict[str, str] = {}
+    for span in view.spans:
+        for file, newest in db.execute(query, (*span, DOC, *([] if path is None else [path]))):
+            states[file] = f"{states.get(file, '')}{newest} "
+    return states
+
+
+def stamp(status: os.stat_result) -> str:
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def is_settled(status: os.stat_result) -> bool:
+    """False while a second write could still get the same time stamp. Some file systems count in whole seconds."""
+    grain = _SECOND // 20 if status.st_ctime_ns % _SECOND else 2 * _SECOND
+    return abs(time.time_ns() - status.st_ctime_ns) > grain
+
+
+def file_key(path: str) -> int:
+    return _number(path)
+
+
+def state_key(path: str, on_disk: str, stored: str) -> int:
+    """Another version of Sapwood may split or redact the same bytes differently."""
+    return _number(f"{VERSION}\0{path}\0{on_disk}\0{stored}")
+
+
+def _number(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), "big", signed=True)

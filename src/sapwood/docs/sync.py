@@ -1,0 +1,200 @@
+"""Bring a branch's doc sections in line with the files, one transaction per file."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from hashlib import blake2b
+from typing import NamedTuple
+
+from sapwood.docs import receipts, sources
+from sapwood.docs.checkout import is_checked_out, steady
+from sapwood.docs.decoding import read_bytes
+from sapwood.docs.receipts import Receipt, file_key, state_key
+from sapwood.docs.walk import SUFFIXES, DocFile, Source, Survey, is_doc_name
+from sapwood.errors import Conflict, InvalidInput
+from sapwood.model import DOC, Memory
+from sapwood.secret_files import is_secret_file
+from sapwood.store import forgotten
+from sapwood.store.database import reading, transaction
+from sapwood.workspace import Workspace, git_branch
+
+Progress = Callable[[int, int], None]
+_LOCK = "docs.lock"
+_GONE = "gone"
+
+
+class FileResult(NamedTuple):
+    """What happened to one file's sections. A file with a `problem` keeps what it had."""
+
+    path: str
+    added: int = 0
+    removed: int = 0
+    kept: int = 0
+    problem: str = ""
+
+
+class Report(NamedTuple):
+    files: tuple[FileResult, ...] = ()
+    passed_over: tuple[tuple[str, str], ...] = ()  # paths left out on purpose, and why
+
+    @property
+    def changed(self) -> list[FileResult]:
+        return [file for file in self.files if file.added or file.removed]
+
+    @property
+    def failed(self) -> list[FileResult]:
+        return [file for file in self.files if file.problem]
+
+
+class BranchLeft(Conflict):
+    """The worktree switched branches in the middle of a sync."""
+
+
+def reconcile(ws: Workspace) -> Report:
+    """What the worker does by itself, unless `docs.watch` is off."""
+    return sync_followed(ws) if ws.config.docs_watch else Report()
+
+
+def sync_followed(ws: Workspace) -> Report:
+    """Sync everything that is followed, if the workspace's branch is the one checked out."""
+    with steady(ws, _LOCK):
+        try:
+            return _Sync(ws, None).run(None) if is_checked_out(ws) else Report()
+        except BranchLeft:
+            return Report()
+
+
+def import_paths(
+    ws: Workspace, named: Sequence[Source], *, dry_run: bool = False, progress: Progress | None = None
+) -> Report:
+    """Sync the named paths, leave all others alone, and follow them from now on."""
+    with steady(ws, _LOCK):
+        sync = _Sync(ws, named, dry_run=dry_run)
+        refused = [FileResult(source.path, problem=why) for source in named if (why := sync.refusal(source))]
+        if not dry_run:
+            sources.follow(ws, [source for source in named if not sync.refusal(source)])
+        report = sync.run(progress)
+    return report._replace(files=(*refused, *report.files))
+
+
+def remove_paths(ws: Workspace, named: Sequence[Source]) -> Report:
+    """Stop following imported paths, and drop the sections that nothing else follows."""
+    with steady(ws, _LOCK):
+        with transaction(ws.db):
+            for source in named:
+                sources.unfollow(ws, source)
+        return _Sync(ws, named, follow=False).run(None)
+
+
+class _Sync:
+    """One comparison of files and store, over the named paths or else over all."""
+
+    def __init__(
+        self, ws: Workspace, named: Sequence[Source] | None, *, dry_run: bool = False, follow: bool = True
+    ) -> None:
+        self.ws, self.named, self.dry_run = ws, named, dry_run
+        self.git_branch = git_branch(ws.place)
+        # All followed paths are surveyed: `import .` must not drop a hidden folder that was imported by name.
+        self.survey = Survey(ws.root, sources.scope(ws, named if named and follow else ()))
+        self.files = {
+            path: file
+            for path, file in self.survey.files.items()
+            if self._in_reach(path) and not is_secret_file(path, ws.config.capture_secret_files)
+        }
+        with reading(ws.db):
+            self.states = receipts.stored_states(ws.db, ws.memories.view())
+            self.receipts = receipts.Receipts(ws.db)
+        self.renewed: list[Receipt] = []
+
+    def refusal(self, source: Source) -> str:
+        """Why a named path cannot be imported. One that is gone is fine if it has sections to lose."""
+        location = os.path.join(self.ws.root, source.path)
+        if os.path.isdir(location) or any(map(source.covers, (*self.states, *self.files, *self.survey.unreadable))):
+            return ""
+        if not os.path.exists(location):
+            return "does not exist"
+        return "" if is_doc_name(location) else f"is not a doc ({', '.join(SUFFIXES)}) or an archive (.jsonl)"
+
+    def run(self, progress: Progress | None) -> Report:
+        results = []
+        for done, (path, file) in enumerate(self.files.items()):
+            try:
+                results.append(self._present(path, file))
+            except InvalidInput as error:
+                results.append(FileResult(path, problem=str(error)))
+            if progress:
+                progress(done + 1, len(self.files))
+        # Removals come last, so that a file which was moved can be found all the while.
+        results += [result for path in self.states if self._is_gone(path) and (result := self._absent(path)).removed]
+        results += [FileResult(path, problem=why) for path, why in self._reached(self.survey.unreadable)]
+        if self.renewed and not self.dry_run:
+            with transaction(self.ws.db):
+                for receipt in self.renewed:
+                    receipts.record(self.ws.db, receipt)
+        return Report(tuple(results), self._reached(self.survey.passed_over))
+
+    def _in_reach(self, path: str) -> bool:
+        return self.named is None or any(source.covers(path) for source in self.named)
+
+    def _reached(self, notes: dict[str, str]) -> tuple[tuple[str, str], ...]:
+        return tuple((path, note) for path, note in notes.items() if self._in_reach(path))
+
+    def _is_gone(self, path: str) -> bool:
+        if path in self.files or not self._in_reach(path):
+            return False
+        if any(Source(unreadable).covers(path) for unreadable in self.survey.unreadable):
+            return False
+        # Sections that came from an archive, of a file never seen here, go only when the user names their place.
+        return self.named is not None or file_key(path) in self.receipts.files
+
+    def _absent(self, path: str) -> FileResult:
+        if state_key(path, _GONE, self.states[path]) in self.receipts.by_bytes:
+            return FileResult(path)
+        return self._store(path, [], None, _GONE)
+
+    def _present(self, path: str, file: DocFile) -> FileResult:
+        stored = self.states.get(path, "")
+        stamp = f"{receipts.stamp(file.status)} {file.loaded_by_host}"
+        if (kept := self.receipts.by_stat.get(state_key(path, stamp, stored))) is not None:
+            return FileResult(path, kept=kept)
+        trusted = stamp if receipts.is_settled(file.status) else None
+        raw = read_bytes(file.location, self.ws.config.docs_max_file_kb * 1024)
+        digest = f"{blake2b(raw, digest_size=16).hexdigest()} {file.loaded_by_host}"
+        if (kept := self.receipts.by_bytes.get(state_key(path, digest, stored))) is not None:
+            if trusted:
+                self.renewed.append(_receipt(path, trusted, digest, stored, kept))
+            return FileResult(path, kept=kept)
+        from sapwood.docs.reading import sections_of  # loads the Markdown parser, which unchanged files do not need
+
+        return self._store(path, sections_of(raw, path, file.loaded_by_host, time.time()), trusted, digest)
+
+    def _store(self, path: str, wanted: list[Memory], stamp: str | None, digest: str) -> FileResult:
+        db, memories = self.ws.db, self.ws.memories
+        if git_branch(self.ws.place) != self.git_branch:
+            raise BranchLeft("The git branch changed during the import. Run it again.")
+        with reading(db) if self.dry_run else transaction(db):
+            stored = {memory.id: memory for memory in memories.all([DOC], path)}
+            wanted = [memory for memory in wanted if memory.id in stored or not forgotten.holds(db, memory)]
+            gone = stored.keys() - {memory.id for memory in wanted}
+            if not self.dry_run:
+                self._write(wanted, stored, gone)
+                state = receipts.stored_states(db, memories.view(), path).get(path, "")
+                receipts.record(db, _receipt(path, stamp, digest, state, len(wanted)))
+        kept = len(stored) - len(gone)
+        return FileResult(path, len(wanted) - kept, len(gone), kept)
+
+    def _write(self, wanted: list[Memory], stored: dict[str, Memory], gone: set[str]) -> None:
+        for memory in wanted:
+            if (old := stored.get(memory.id)) is None:
+                self.ws.memories.put(memory)
+            elif old.data != memory.data:
+                self.ws.memories.put(old._replace(data=memory.data))
+        for id in sorted(gone):
+            self.ws.memories.delete(stored[id])
+
+
+def _receipt(path: str, stamp: str | None, digest: str, stored: str, sections: int) -> Receipt:
+    by_stat = state_key(path, stamp, stored) if stamp else None
+    return Receipt(file_key(path), by_stat, state_key(path, digest, stored), sections)

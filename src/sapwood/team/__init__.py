@@ -1,0 +1,1 @@
+"""Sharing memory through files in the repository."""
