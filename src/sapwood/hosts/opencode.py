@@ -1,0 +1,64 @@
+"""OpenCode. A JavaScript shim sends each handler's arguments, with `cwd` added, and reads the reply."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from sapwood.hosts.dialect import SUBAGENT
+from sapwood.hosts.fields import Json, array, dig, integer, string
+from sapwood.hosts.prompts import prompt_event
+from sapwood.hosts.tools import command_event, edit_event, file_edit, patch_edits
+from sapwood.model import Event
+
+ANSWERED = frozenset({"session.created", "chat.message", "tool.execute.after"})
+
+
+def parse(event_name: str, payload: Json) -> Event | None:
+    own = string(payload, "input", "sessionID") or string(payload, "properties", "sessionID")
+    if not own:
+        return None
+    # A subagent has a session of its own, and the shim says whose child it is.
+    parent = string(payload, "parent")
+    cwd = string(payload, "cwd") or string(payload, "properties", "info", "directory")
+    base = Event(
+        "start", "opencode", parent or own, cwd, string(payload, "input", "callID"), agent=own if parent else ""
+    )
+    match event_name:
+        case "session.created":
+            return base._replace(text=SUBAGENT if parent else "startup")
+        case "chat.message" if not parent:
+            typed = [string(part, "text") for part in array(payload, "output", "parts") if not dig(part, "synthetic")]
+            return prompt_event(base, _unquoted("\n".join(filter(None, typed))))
+        case "tool.execute.after":
+            return _tool_event(
+                base, string(payload, "input", "tool"), dig(payload, "input", "args"), payload.get("output")
+            )
+        case "session.idle" if not parent:
+            return base._replace(type="stop", text=string(payload, "reply"))
+    return None
+
+
+def render(event_name: str, text: str, notice: str = "") -> str:
+    return json.dumps({"context": text, "notice": notice}) if (text or notice) and event_name in ANSWERED else ""
+
+
+def _tool_event(base: Event, tool: str, arguments: Any, result: Any) -> Event | None:
+    match tool:
+        case "bash":
+            exit_code, output = integer(result, "metadata", "exit"), string(result, "output")
+            command, folder = string(arguments, "command"), string(arguments, "workdir")
+            return command_event(base, command, output, exit_code, interrupted=exit_code is None, folder=folder)
+        case "write" | "edit":
+            return edit_event(base, [file_edit(arguments, "filePath", "oldString", "newString", "content")])
+        case "apply_patch":
+            return edit_event(base, patch_edits(string(arguments, "patchText")))
+    return None
+
+
+def _unquoted(prompt: str) -> str:
+    """`opencode run` puts quotes around an argument that has spaces."""
+    inner = prompt[1:-1]
+    if prompt[:1] == prompt[-1:] == '"' and '"' not in inner.replace('\\"', ""):
+        return inner.replace('\\"', '"')
+    return prompt

@@ -1,0 +1,1 @@
+"""Writing plugin bundles and registering them with agent hosts."""
