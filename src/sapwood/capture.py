@@ -65,7 +65,7 @@ def _answer(call: Call, connections: Connections, semantic: Semantic | None) -> 
         return Answer(host.render(call.event_name, ""))
     reply, notice = Reply(), ""
     try:
-        if _may_have_reply(event) and place.project.database.exists():
+        if call.event_name in host.ANSWERED and _may_have_reply(event) and place.project.database.exists():
             db = connections.get(place.project)
             ws = Workspace(place, settings, db, current.select(db, place, event.branch, create=False))
             reply = _reply_once(ws, event, Told(event, call.id), semantic)

@@ -9,6 +9,7 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sapwood import errors, launch, paths, trace
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
     from sapwood.workspace import Workspace
 
 START_SECONDS = 30.0
-STOP_SECONDS = 10.0
+STOP_SECONDS = 5.0
+DRAIN_TRIES = 5
 _LONGEST_ADDRESS = 100
 
 
@@ -63,6 +65,18 @@ def ensure_worker() -> None:
                 launch.spawn()
                 spawned, starts = time.monotonic(), starts + 1
             time.sleep(0.02)
+
+
+def drain(folder: Path) -> list[str]:
+    """Wait until the queue is empty and this worktree is reconciled and indexed. Returns notes for the user."""
+    for tries_left in reversed(range(DRAIN_TRIES)):
+        ensure_worker()
+        try:
+            return list(call("drain", timeout=None, root=os.path.realpath(folder)))
+        except WorkerUnavailable:  # it was ended or replaced meanwhile
+            if not tries_left:
+                raise
+    return []
 
 
 def nudge(ws: Workspace) -> None:

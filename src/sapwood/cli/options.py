@@ -1,0 +1,48 @@
+"""The options that most commands share."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sapwood import projects
+from sapwood.errors import InvalidInput, NotFound
+from sapwood.model import KINDS
+from sapwood.workspace import Workspace, open_workspace
+
+ProjectOption = Annotated[
+    str | None, typer.Option("--project", metavar="PROJECT", help="A folder, or a name or id from `sapwood projects`.")
+]
+BranchOption = Annotated[
+    str | None, typer.Option("--branch", metavar="BRANCH", help="A branch other than the one checked out.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+KindsOption = Annotated[
+    list[str] | None,
+    typer.Option("--kind", metavar="KIND", autocompletion=lambda: KINDS, help=f"Only these: {', '.join(KINDS)}."),
+]
+
+
+def project_folder(project: str | None) -> Path:
+    """The folder that `--project` names, or else the current one."""
+    if project is None:
+        try:
+            return Path.cwd()
+        except FileNotFoundError:
+            raise NotFound("The current folder no longer exists. Change to the project's folder.") from None
+    return Path(project if os.path.isdir(project) else projects.named(project).path)
+
+
+def workspace(project: str | None, branch: str | None = None) -> Workspace:
+    return open_workspace(project_folder(project), branch)
+
+
+def checked_kinds(kinds: Sequence[str] | None) -> tuple[str, ...]:
+    """The kinds that `--kind` names, or all of them."""
+    if unknown := [kind for kind in kinds or () if kind not in KINDS]:
+        raise InvalidInput(f"{unknown[0]!r} is not a kind. Choose from {', '.join(KINDS)}.")
+    return tuple(kinds or KINDS)

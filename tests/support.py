@@ -1,0 +1,114 @@
+"""Driving Sapwood from outside, as a user and as a host would."""
+
+import json
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import sapwood_hooks
+
+RELAY = [sys.executable, "-I", "-S", str(Path(sapwood_hooks.__file__).with_name("relay.py"))]
+SAPWOOD = [sys.executable, "-I", "-m", "sapwood"]
+
+
+def wait_until(condition, seconds=60):
+    """The condition's first true value. The limit only ends a test that would hang."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+    return value
+
+
+def files_holding(folder, text):
+    """The files under `folder` in which a byte scan finds the text."""
+    return [file for file in Path(folder).rglob("*") if file.is_file() and text.encode() in file.read_bytes()]
+
+
+class Repo:
+    """A folder in which git and `sapwood` are run."""
+
+    def __init__(self, root):
+        self.root = Path(root).resolve()
+
+    @classmethod
+    def create(cls, root, trunk="main"):
+        root.mkdir(parents=True)
+        repo = cls(root)
+        repo.git("init", "-q", "-b", trunk)
+        repo.commit({"app.py": "print('shop')\n"})
+        return repo
+
+    def git(self, *arguments):
+        done = subprocess.run(["git", *map(str, arguments)], cwd=self.root, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def write(self, files):
+        for name, text in files.items():
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / name).write_text(text, encoding="utf-8")
+
+    def commit(self, files):
+        self.write(files)
+        self.git("add", "-A")
+        self.git("commit", "-q", "-m", "Change " + " ".join(files))
+
+    def run(self, *arguments, stdin="", **options):
+        """Run `sapwood`, whatever its exit code."""
+        command = [*SAPWOOD, *map(str, arguments)]
+        return subprocess.run(command, cwd=self.root, input=stdin, capture_output=True, encoding="utf-8", **options)
+
+    def cli(self, *arguments):
+        done = self.run(*arguments)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def json(self, *arguments):
+        return json.loads(self.cli(*arguments, "--json"))
+
+    def drain(self):
+        self.cli("worker", "drain")
+
+    def session(self, name=None):
+        return Session(self.root, name or uuid.uuid4().hex)
+
+
+class Session:
+    """A Claude Code session, played through the real hook. Each step returns the text that would reach the model."""
+
+    def __init__(self, root, name):
+        self.root, self.name = root, name
+
+    def payload(self, event, **fields):
+        return json.dumps({"hook_event_name": event, "session_id": self.name, "cwd": str(self.root), **fields}).encode()
+
+    def raw(self, event, payload):
+        done = subprocess.run([*RELAY, "claude", event], cwd=self.root, input=payload, capture_output=True, timeout=60)
+        assert (done.returncode, done.stderr) == (0, b"")
+        return json.loads(done.stdout or "{}")
+
+    def hook(self, event, **fields):
+        answer = self.raw(event, self.payload(event, **fields))
+        return answer.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    def start(self, source="startup"):
+        return self.hook("SessionStart", source=source)
+
+    def prompt(self, text):
+        return self.hook("UserPromptSubmit", prompt=text)
+
+    def shell(self, command, exit_code=0, output="", call=None):
+        fields = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": call or uuid.uuid4().hex}
+        if exit_code:
+            return self.hook("PostToolUseFailure", error=f"Exit code {exit_code}\n{output}", **fields)
+        return self.hook("PostToolUse", tool_response={"stdout": output, "stderr": ""}, **fields)
+
+    def edit(self, path, old, new):
+        change = {"file_path": str(self.root / path), "old_string": old, "new_string": new}
+        return self.hook("PostToolUse", tool_name="Edit", tool_input=change, tool_use_id=uuid.uuid4().hex)
+
+    def stop(self, reply="Done."):
+        return self.hook("Stop", last_assistant_message=reply)
