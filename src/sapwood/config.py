@@ -25,6 +25,7 @@ class Config(NamedTuple):
     capture_secret_files: tuple[str, ...] = ()
     docs_paths: tuple[str, ...] = ("README*", "CONTRIBUTING*", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "docs")
     docs_exclude: tuple[str, ...] = ()
+    docs_max_file_kb: int = 2048
     docs_watch: bool = True
     recall_brief_chars: int = 2000
     recall_surface_limit: int = 5
@@ -35,6 +36,9 @@ class Config(NamedTuple):
     model_name: str = ""  # a hub name; empty means the pinned all-MiniLM-L6-v2
     model_revision: str = ""
     model_path: str = ""  # a folder, used instead of the hub
+    model_pooling: str = ""  # mean, cls or last; empty means what the model's own files say, or else mean
+    model_query_prefix: str = ""
+    model_passage_prefix: str = ""
     index_url: str = ""
     index_token: str = ""
     index_token_header: str = "Authorization"

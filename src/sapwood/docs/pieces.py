@@ -11,7 +11,7 @@ from sapwood.docs.blocks import Block
 from sapwood.embed.passage import estimate_tokens
 
 # The default model reads 512 tokens, but one vector describes a shorter text better.
-PIECE_TOKENS = 200
+PIECE_TOKENS = 250
 # Half a code sample is of little use, so code stays whole for as long as the model can read it.
 WHOLE_CODE_TOKENS = 400
 # Markup costs no tokens, yet it must not make a piece of any length.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 # Every repeat is bounded or stops at its own opener, so hostile text takes linear time.
 _LINK_TARGET = r"\]\([^\s()]*(?:\([^\s()]*\)[^\s()]*)?(?: \"[^\"\n]{0,200}\")?\)"
@@ -10,6 +11,13 @@ _TAG = r"</?(?:a|b|br|center|code|details|div|em|h[1-6]|i|img|kbd|li|ol|p|pictur
 _TAG += r"|t[dhr]|table|tbody|thead|ul)(?:\s[^<>]{0,1000})?/?>"
 _ESCAPE = r"\\(?=[!-/:-@\[-`{-~])"
 _DECORATION = r"!\[|[][`*|]|--[-:]+|==+|~~+|__+|&(?:nbsp|#x?[0-9A-Fa-f]{1,6});"
+
+_WORD = r"[^\s!-/:-@\[-`{-~]+(?:['.][^\s!-/:-@\[-`{-~]+)*"
+_OPAQUE = r"[!-~]{25,}|(?=(?:\D*\d){3})[!-~]{6,}"
+_SHORT_TEXT_WORDS = 40
+
+# Part of the embedder's identity: raise it when `passage` changes, and stored vectors are made again.
+PASSAGE_VERSION = 1
 
 _PUNCTUATION = bytes(code for code in range(33, 127) if not chr(code).isalnum())
 _DIGITS = b"0123456789"
@@ -28,6 +36,25 @@ def unmarked(text: str) -> str:
 def plain(text: str) -> str:
     """The words that a reader would see, on one line. Markup costs tokens and carries no meaning."""
     return " ".join(re.sub(_DECORATION, " ", unmarked(text)).split())
+
+
+def passage(heading: str, text: str) -> str:
+    """What is embedded for a memory. Time goes by the token, so a long text loses those that add no meaning."""
+    whole = plain(f"{heading}\n{text}")
+    if whole.count(" ") < _SHORT_TEXT_WORDS:
+        return whole
+    words = [word for word in re.findall(_WORD, whole) if len(word) < 6 or not re.fullmatch(_OPAQUE, word)]
+    return " ".join(_without_repeated_phrases(words))
+
+
+def _without_repeated_phrases(words: list[str]) -> list[str]:
+    seen = set()
+    repeated: set[int] = set()
+    for n, pair in enumerate(pairwise(map(str.lower, words))):
+        if pair in seen:
+            repeated.update((n, n + 1))
+        seen.add(pair)
+    return [word for n, word in enumerate(words) if n not in repeated]
 
 
 def estimate_tokens(text: str) -> float:
