@@ -1,0 +1,70 @@
+"""`sapwood forget`."""
+
+from __future__ import annotations
+
+import sys
+from typing import Annotated
+
+import typer
+
+from sapwood.cli.options import BranchOption, JsonOption, ProjectOption, workspace
+from sapwood.cli.output import print_json, say, warn
+from sapwood.erase import request
+from sapwood.erase.report import Report
+from sapwood.errors import InvalidInput, SapwoodError
+from sapwood.text import one_line, plural
+from sapwood.workspace import Workspace
+
+
+def command(
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Four or more characters of each.")] = None,
+    matching: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Every memory that holds this text, after a preview.")
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every memory of this project. Needs --yes.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    team: Annotated[bool, typer.Option("--team", help="If it is shared, erase teammates' copies too.")] = False,
+    local: Annotated[bool, typer.Option("--local", help="If it is shared, erase only your copy.")] = False,
+    project: ProjectOption = None,
+    branch: BranchOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Erase memories from every branch, checkpoint and index. This cannot be undone."""
+    if [bool(ids), matching is not None, everything].count(True) != 1:
+        raise InvalidInput("Say what to forget, in one way: ids, --matching TEXT, or --all --yes.")
+    if team and local:
+        raise InvalidInput("Choose one of --team and --local.")
+    if everything and not yes:
+        raise InvalidInput("--all erases every memory of this project, on every branch. Add --yes to do that.")
+    scope: request.Scope = "team" if team else "local" if local else None
+    with workspace(project, branch) as ws:
+        if matching is not None:
+            report = _forget_matching(ws, matching, scope, yes, as_json)
+        else:
+            report = request.forget_everything(ws, scope) if everything else request.forget_ids(ws, ids or [], scope)
+    if as_json:
+        print_json(report.to_json())
+    else:
+        say("\n".join(report.lines()))
+
+
+def _forget_matching(ws: Workspace, text: str, scope: request.Scope, yes: bool, as_json: bool) -> Report:
+    found = request.matching(ws, text)
+    if not yes:
+        if as_json:
+            print_json([memory.to_json() for memory in found])
+        else:
+            for memory in found:
+                say(f"{memory.id[:8]}  {memory.kind} on {memory.branch}: {one_line(memory.text, 160)}")
+        count = plural(len(found), "memory", "memories")
+        _confirm(f"erase {count}, and take the text out of history, evidence and queued events", as_json)
+    elif not found:
+        warn("No memory holds that text. It is still taken out of history, evidence and queued events.")
+    return request.forget_matching(ws, text, found, scope)
+
+
+def _confirm(action: str, as_json: bool) -> None:
+    if as_json or not sys.stdin.isatty():
+        raise SapwoodError(f"Nothing was removed. Add --yes to {action}.")
+    if not typer.confirm(f"{action.capitalize()}?"):
+        raise SapwoodError("Nothing was removed.")

@@ -1,0 +1,31 @@
+"""`sapwood resolve`."""
+
+from __future__ import annotations
+
+import time
+from typing import Annotated
+
+import typer
+
+from sapwood import client
+from sapwood.cli.options import BranchOption, JsonOption, ProjectOption, workspace
+from sapwood.cli.output import print_json, say
+from sapwood.facts.conflicts import resolve
+from sapwood.text import one_line
+
+
+def command(
+    id: Annotated[str, typer.Argument(metavar="ID", help="The side to keep, from `sapwood conflicts`.")],
+    both: Annotated[bool, typer.Option("--both", help="They do not disagree: keep every side.")] = False,
+    project: ProjectOption = None,
+    branch: BranchOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Settle a conflict by keeping one side. The others go to its history."""
+    with workspace(project, branch) as ws:
+        kept = resolve(ws, id, time.time(), both)
+        client.nudge(ws)
+    if as_json:
+        print_json(kept.to_json())
+    else:
+        say("Kept every side as a fact of its own." if both else f"Kept {kept.id[:8]}: {one_line(kept.text, 200)}")

@@ -1,0 +1,38 @@
+"""`sapwood show`."""
+
+from __future__ import annotations
+
+import time
+from typing import Annotated
+
+import typer
+
+from sapwood.cli.options import BranchOption, JsonOption, ProjectOption, workspace
+from sapwood.cli.output import print_json, say, styled
+from sapwood.facts.explain import details, explain, grounds
+from sapwood.recall.rank import score
+
+
+def command(
+    id: Annotated[str, typer.Argument(metavar="ID", help="Four or more characters of the id.")],
+    project: ProjectOption = None,
+    branch: BranchOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show one memory, with its evidence and why it ranks as it does."""
+    now = time.time()
+    with workspace(project, branch) as ws:
+        memory = ws.memories.resolve(id)
+        sections = {"Evidence": grounds(memory, now), "Recall": explain(ws, memory, now)}
+    if as_json:
+        reasons = {"evidence": sections["Evidence"], "rank": sections["Recall"], "score": score(memory, now)}
+        print_json({**memory.to_json(), **reasons, "data": dict(memory.data)})
+        return
+    say(memory.text + "\n")
+    for name, value in details(memory, now).items():
+        print(styled(f"{name:<11}", "dim"), end="")
+        say(value)
+    for title, lines in sections.items():
+        if lines:
+            print("\n" + styled(title, "bold"))
+            say("\n".join(f"  {line}" for line in lines))

@@ -1,0 +1,1 @@
+"""Forgetting: removing a memory and its words from every file that Sapwood keeps."""

@@ -1,0 +1,100 @@
+"""Erases memories, in two steps.
+
+The first needs the words, and ends with one commit. The second removes the bytes that SQLite and Chroma keep of
+deleted rows. It needs no words, so after a crash `finish` can run it from a flag alone.
+"""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+from collections.abc import Collection
+
+from sapwood import client, launch, spool
+from sapwood.erase import leftovers, rows
+from sapwood.erase.report import Report, elsewhere, some
+from sapwood.erase.survey import every_version, newest, survey
+from sapwood.errors import SapwoodError, StoreError
+from sapwood.facts.observe import LAST_FORGET
+from sapwood.store import keywords
+from sapwood.store.database import get_meta, set_meta, transaction
+from sapwood.workspace import Workspace
+
+UNFINISHED = "erasing"
+CHECKPOINT_SECONDS = 20.0
+INDEX_SECONDS = 120.0
+
+
+def forget(ws: Workspace, ids: Collection[str], literal: str = "") -> Report:
+    """Erase these memories from the whole project, and `literal` from every other record. Not inside a transaction."""
+    with transaction(ws.db):
+        found = survey(ws.db, set(ids), literal)
+        if not found.doomed and not literal:
+            return Report()
+        leftovers.scrub_queue(ws.project, found.words)
+        copies = leftovers.scrub_copies(ws.project, ws.db, found.words)
+        trimmed = rows.remove(ws.db, found)
+        _flag(ws)
+    remains = elsewhere([each.memory for each in found.doomed], found.holders)
+    if copies:
+        names = some([str(file) for file in copies])
+        remains.append(f"Fragments, perhaps, in a damaged database where the words were overwritten: {names}.")
+    return Report(tuple(newest(found.doomed)), len(trimmed), (*remains, *_finish_or_explain(ws)))
+
+
+def forget_all(ws: Workspace) -> Report:
+    with transaction(ws.db):
+        stored = every_version(ws.db)
+        spool.rewrite(ws.project.id, lambda event: None)
+        for file in leftovers.damaged_copies(ws.project):
+            file.unlink()
+        rows.remove_all(ws.db, stored)
+        _flag(ws)
+    remains = elsewhere([each.memory for each in stored], ())
+    return Report(tuple(newest(stored)), 0, (*remains, *_finish_or_explain(ws)))
+
+
+def finish(ws: Workspace) -> None:
+    """Complete a forget that has committed. Does nothing if there is none."""
+    if flag := get_meta(ws.db, UNFINISHED):
+        _wipe_database(ws.db)
+        _wipe_index(ws, flag)
+
+
+def _flag(ws: Workspace) -> None:
+    launch.leave_nudge(ws.project.id, ws.root)  # so that the next worker opens this project
+    set_meta(ws.db, UNFINISHED, os.urandom(8).hex())
+    set_meta(ws.db, LAST_FORGET, time.time())
+
+
+def _finish_or_explain(ws: Workspace) -> list[str]:
+    """Text that stays on disk is a failure. A vector that has to wait is only reported."""
+    flag = get_meta(ws.db, UNFINISHED)
+    _wipe_database(ws.db)
+    try:
+        _wipe_index(ws, flag)
+    except SapwoodError as error:
+        return [f"Its vector, without text, until the worker next reaches the index. {error}"]
+    return []
+
+
+def _wipe_database(db: sqlite3.Connection) -> None:
+    with transaction(db):
+        keywords.rebuild(db)
+    db.execute("VACUUM")  # `secure_delete` misses the copies that moving rows between pages leaves behind
+    deadline = time.monotonic() + CHECKPOINT_SECONDS
+    while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        if time.monotonic() > deadline:
+            raise StoreError(
+                "The memory is removed, but its bytes stay in the write-ahead log while another program reads the "
+                "database. Close that program and run `sapwood worker drain`."
+            )
+        time.sleep(0.05)
+
+
+def _wipe_index(ws: Workspace, flag: str | None) -> None:
+    client.ensure_worker()
+    client.call("erase_index", timeout=INDEX_SECONDS, project=ws.project.id)
+    with transaction(ws.db):  # a forget that began meanwhile has set its own flag
+        ws.db.execute("DELETE FROM meta WHERE key = ? AND value = ?", (UNFINISHED, flag))

@@ -1,0 +1,81 @@
+"""What the user asks to forget: which memories that means, and whether the team must be told."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from sapwood.erase.forget import finish, forget, forget_all
+from sapwood.erase.report import Report, some
+from sapwood.erase.survey import every_version, newest, own_text
+from sapwood.errors import InvalidInput, NotFound
+from sapwood.facts.identity import normal
+from sapwood.model import Memory
+from sapwood.store.database import reading
+from sapwood.store.memories import MIN_PREFIX
+from sapwood.team import share
+from sapwood.workspace import Workspace
+
+Scope = Literal["team", "local"] | None
+SHORTEST_MATCH = 3
+
+
+def forget_ids(ws: Workspace, prefixes: Sequence[str], scope: Scope = None) -> Report:
+    """Erase by id prefix. If any is unknown or ambiguous, nothing is removed."""
+    finish(ws)
+    ids = list(dict.fromkeys(_resolve(ws, prefix) for prefix in prefixes))
+    return _with_team(ws, ids, scope, lambda: forget(ws, ids))
+
+
+def matching(ws: Workspace, text: str) -> list[Memory]:
+    """The memories of all branches that hold the text, whatever its case and spacing."""
+    wanted = normal(text)
+    if len(wanted) < SHORTEST_MATCH:
+        raise InvalidInput(f"Give at least {SHORTEST_MATCH} characters to match. Nothing was removed.")
+    with reading(ws.db):
+        return newest(each for each in every_version(ws.db) if each.current and wanted in normal(own_text(each.memory)))
+
+
+def forget_matching(ws: Workspace, text: str, previewed: Sequence[Memory], scope: Scope = None) -> Report:
+    """Erase what `matching` showed, and the text itself from history, evidence and the queue."""
+    ids = [memory.id for memory in previewed]
+    return _with_team(ws, ids, scope, lambda: forget(ws, ids, literal=text))
+
+
+def forget_everything(ws: Workspace, scope: Scope = None) -> Report:
+    ids = [id for (id,) in ws.db.execute("SELECT DISTINCT id FROM versions WHERE kind != 'doc'")]
+    return _with_team(ws, ids, scope, lambda: forget_all(ws))
+
+
+def _resolve(ws: Workspace, prefix: str) -> str:
+    """Unlike other commands, this looks at every branch and at history, since the words are there too."""
+    if len(prefix) < MIN_PREFIX:
+        raise InvalidInput(f"Give at least {MIN_PREFIX} characters of the id {prefix!r}. Nothing was removed.")
+    start = prefix.lower()
+    rows = ws.db.execute("SELECT DISTINCT id FROM versions WHERE id >= ? AND id < ?", (start, start + "\U0010ffff"))
+    stored: list[str] = [id for (id,) in rows]
+    found = [memory.id for memory in ws.memories.get_many(stored)] or stored
+    if not found:
+        raise NotFound(f"No memory has the id {prefix!r}, so nothing was removed. `sapwood list` shows the ids.")
+    if len(found) > 1:
+        raise NotFound(f"The id {prefix!r} is ambiguous ({some(found)}), so nothing was removed. Give more of it.")
+    return found[0]
+
+
+def _with_team(ws: Workspace, ids: list[str], scope: Scope, erase: Callable[[], Report]) -> Report:
+    shared = share.shared_ids(ws, ids)
+    if not shared:
+        return erase()
+    names = some([id[:8] for id in shared])
+    if scope is None:
+        raise InvalidInput(
+            f"Shared with the team: {names}. Add --team to erase everyone's copy when they pull, or --local to erase "
+            "only yours. Nothing was removed."
+        )
+    if scope == "team":
+        files = some([str(file.relative_to(ws.root)) for file in share.bury(ws, shared)])
+        note = f"Git history, and teammates' copies until they pull. Commit and push the tombstones: {files}."
+    else:
+        note = f"The files in .sapwood/team for {names}, their git history, and teammates' copies."
+    report = erase()
+    return report._replace(remains=(note, *report.remains))

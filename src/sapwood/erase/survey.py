@@ -1,0 +1,92 @@
+"""Works out, across all branches and history, what a forget must remove and what it must leave."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from sapwood.erase.words import Words, telling_words, wordings, words_in
+from sapwood.facts.identity import normal
+from sapwood.model import DOC, SESSION, Memory
+from sapwood.store import branches, memories, versions
+from sapwood.store.versions import Version
+
+# A word that more memories than this use is the project's vocabulary, and they are not worth naming.
+FEW_HOLDERS = 3
+
+
+class Stored(NamedTuple):
+    """One version. It is current if some branch sees it now, and otherwise only history has it."""
+
+    seq: int
+    memory: Memory
+    current: bool
+
+
+class Survey(NamedTuple):
+    doomed: list[Stored]
+    others: list[Stored]
+    words: Words
+    holders: list[Memory]  # facts and doc sections that stay, and have some of the words in their own right
+
+
+def every_version(db: sqlite3.Connection) -> list[Stored]:
+    """Oldest first, without tombstones."""
+    every_branch = branches.every(db)
+    rows = db.execute(f"SELECT {', '.join(Version._fields)} FROM versions WHERE content IS NOT NULL ORDER BY seq")
+    found = [Version(*row) for row in rows]
+    loaded = memories.load(db, {branch.id: branch.name for branch in every_branch}, found)
+    current = _current(db, [branch.id for branch in every_branch], found)
+    return [Stored(row.seq, memory, row.seq in current) for row, memory in zip(found, loaded, strict=True)]
+
+
+def newest(stored: Iterable[Stored]) -> list[Memory]:
+    """One version of each memory, a current one if it has any."""
+    return list({each.memory.id: each.memory for each in sorted(stored, key=lambda each: each.current)}.values())
+
+
+def own_text(memory: Memory) -> str:
+    """What a memory is about, as opposed to the evidence behind it."""
+    return "\n".join([memory.text, memory.heading, memory.key, memory.path])
+
+
+def survey(db: sqlite3.Connection, ids: Collection[str], literal: str = "") -> Survey:
+    """`literal` is text that must go from other records even if no forgotten memory has it."""
+    stored = every_version(db)
+    texts = {normal(each.memory.text) for each in stored if each.memory.id in ids and each.memory.kind != SESSION}
+    twins = {each.memory.id for each in stored if each.current and normal(each.memory.text) in texts}
+    doomed = [each for each in stored if each.memory.id in ids or each.memory.id in twins]
+    others = [each for each in stored if each.memory.id not in ids and each.memory.id not in twins]
+    words, holders = _words([each.memory for each in doomed], [each.memory for each in others if each.current], literal)
+    return Survey(doomed, others, words, holders)
+
+
+def _words(doomed: list[Memory], staying: list[Memory], literal: str) -> tuple[Words, list[Memory]]:
+    facts = [memory for memory in doomed if memory.kind != SESSION]
+    phrases = {text for memory in facts for text in wordings(memory)}
+    # A summary only quotes, so it has no claim to a fact's words. It does to another summary's.
+    of_sessions = telling_words(memory.text for memory in doomed if memory.kind == SESSION)
+    of_sessions.difference_update(*(words_in(memory.text) for memory in staying if memory.kind == SESSION))
+    of_facts = telling_words([*phrases, *(f"{memory.key} {memory.heading}" for memory in facts)])
+    users: dict[str, dict[str, Memory]] = {word: {} for word in of_facts | of_sessions}
+    owners = [memory for memory in staying if memory.kind != SESSION]
+    for memory in owners:
+        for word in users.keys() & words_in(own_text(memory)):
+            users[word][memory.id] = memory
+    words = Words((word for word, using in users.items() if not using), phrases, literal)
+    holders = {memory.id: memory for memory in owners if words.quoted_in(memory.text)}
+    for word in sorted(of_facts, key=lambda word: (len(users[word]), -len(word))):
+        holders.update(users[word] if len(users[word]) <= FEW_HOLDERS else {})
+    return words, list(holders.values())
+
+
+def _current(db: sqlite3.Connection, branch_ids: list[int], found: list[Version]) -> set[int]:
+    """A doc section is looked up only on the branch that wrote it, since there can be tens of thousands."""
+    facts = {version.id for version in found if version.kind != DOC}
+    sections: dict[int, set[str]] = {branch: set() for branch in branch_ids}
+    for version in found:
+        if version.kind == DOC:
+            sections[version.branch].add(version.id)
+    seen = (versions.lookup(db, branches.view_of(db, branch), facts | sections[branch]) for branch in branch_ids)
+    return {version.seq for visible in seen for version in visible.values()}

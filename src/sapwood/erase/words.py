@@ -1,0 +1,83 @@
+"""The words of a forgotten memory, and how to find and mask them in other text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from sapwood.erase.common import is_common
+from sapwood.facts.identity import FORGOTTEN
+from sapwood.model import Memory
+
+SHORTEST_WORD = 4
+# From this length a word is also found inside another, as in `zanzibarClient`.
+FOUND_INSIDE = 6
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chinese
+_TOKEN = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|[^\W_{_UNSPACED}]+")
+
+
+def words_in(text: str) -> set[str]:
+    """Lower-case words. In a script without spaces, every run of four characters counts as one."""
+    found = set()
+    for token in _TOKEN.finditer(text.lower()):
+        word = token[0]
+        if token["unspaced"]:
+            found.update(word[at : at + SHORTEST_WORD] for at in range(len(word) - SHORTEST_WORD + 1))
+        elif len(word) >= SHORTEST_WORD:
+            found.add(word)
+    return found
+
+
+def telling_words(texts: Iterable[str]) -> set[str]:
+    return {word for text in texts for word in words_in(text) if not is_common(word)}
+
+
+def wordings(memory: Memory) -> list[str]:
+    """Its text, and the rival and earlier ones that it carries."""
+    return [memory.text, *(each["text"] for name in ("rivals", "history") for each in memory.data.get(name, ()))]
+
+
+class Words:
+    """What must not stay: whole phrases, and single words that no remaining memory has a use for."""
+
+    def __init__(self, words: Iterable[str], phrases: Iterable[str], literal: str = "") -> None:
+        self._words = sorted(words, key=len, reverse=True)
+        trimmed = {" ".join(phrase.lower().split()).strip(".!。 ") for phrase in phrases}
+        self._phrases = sorted(
+            (phrase for phrase in trimmed if " " in phrase or len(phrase) > 8), key=len, reverse=True
+        )
+        self._literal = " ".join(literal.lower().split())
+
+    def quoted_in(self, text: str) -> bool:
+        """Whether the text holds a whole phrase."""
+        flat = " ".join(text.lower().split())
+        return any(phrase in flat for phrase in (*self._phrases, self._literal) if phrase)
+
+    def found_in(self, text: str) -> bool:
+        return self.mask(text) != text
+
+    def mask(self, text: str) -> str:
+        patterns = self._patterns(" ".join(text.lower().split()))
+        if not patterns:
+            return text
+        mark = re.escape(FORGOTTEN)
+        masked = re.sub("|".join([mark, *patterns]), FORGOTTEN, text, flags=re.I)
+        return re.sub(rf"{mark}(?:[ _-]?{mark})+", FORGOTTEN, masked)
+
+    def byte_pattern(self, spared: set[str]) -> re.Pattern[bytes] | None:
+        """For a file that cannot be parsed. Words in `spared` are its own structure."""
+        needles = [needle for needle in (*self._phrases, self._literal, *self._words) if needle not in ("", *spared)]
+        forms = dict.fromkeys(form for needle in needles for form in (needle, needle.capitalize(), needle.upper()))
+        return re.compile(b"|".join(re.escape(form.encode()) for form in forms), re.I) if forms else None
+
+    def _patterns(self, flat: str) -> list[str]:
+        """Only for what a plain search finds, since one pattern for thousands of words would be slow."""
+        found = [rf"(?<![a-z0-9]){_spaced(phrase)}(?![a-z0-9])" for phrase in self._phrases if phrase in flat]
+        for word in (word for word in self._words if word in flat):
+            inside = len(word) >= FOUND_INSIDE or not word.isascii()
+            found.append(re.escape(word) if inside else rf"(?<![a-z0-9]){word}s?(?![a-z0-9])")
+        return found + ([_spaced(self._literal)] if self._literal and self._literal in flat else [])
+
+
+def _spaced(phrase: str) -> str:
+    return r"\s+".join(map(re.escape, phrase.split()))

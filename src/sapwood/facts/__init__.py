@@ -1,0 +1,1 @@
+"""Facts that people state, and the rules that keep memory small and true."""

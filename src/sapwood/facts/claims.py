@@ -1,0 +1,74 @@
+"""Reduces a sentence to what it claims, to tell a restatement from a contradiction.
+
+There is no similarity threshold: two sentences are one fact only if the same words remain, in the same order.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+NOT = "not"
+FILLERS = frozenset(
+    "a an the please always ever here we you our your i do does is are be should must shall that just also now".split()
+)
+NEGATIONS = frozenset(
+    "not no never avoid don't dont doesn't isn't aren't shouldn't mustn't won't can't cannot didn't wasn't".split()
+)
+NUMBER_WORDS = {word: str(n) for n, word in enumerate("zero one two three four five six seven eight nine ten".split())}
+# A project picks one of each, so that choosing another replaces the earlier choice.
+ALTERNATIVES = {
+    "javascript packages": "npm pnpm yarn bun",
+    "python packages": "pip uv poetry pipenv pdm conda",
+    "jvm build": "maven mvn gradle sbt",
+    "containers": "docker podman",
+    "javascript tests": "jest vitest mocha",
+    "python tests": "pytest unittest",
+    "ruby tests": "rspec minitest",
+    "indentation": "tab space",
+}
+FAMILY = {tool: family for family, tools in ALTERNATIVES.items() for tool in tools.split()}
+FRAMING = (
+    r"\b(?:(?:in|for|on) (?:this|our|the) (?:repo|repository|project|codebase)|from now on|going forward"
+    r"|any ?more|(?<=no )longer)\b|^(?:this|our|the) (?:repo|repository|project|codebase)(?= uses)"
+)
+NUMBER = r"(?<![a-z_\d])v?\d+(?:[.,]\d+)*"
+
+
+class Claim(NamedTuple):
+    words: tuple[str, ...]  # equal for restatements
+    topic: str  # also equal when only numbers or a negation differ
+    negated: bool
+    choice: str  # what "use pnpm in CI" decides: "javascript packages in ci"
+
+
+@lru_cache(maxsize=2048)
+def claim(text: str) -> Claim:
+    plain = re.sub(FRAMING, " ", _lowered(text))
+    words = tuple(word for word in map(_word, plain.split()) if word and word not in FILLERS) or (text,)
+    choice = ""
+    if len(words) > 1 and words[0] in ("use", "prefer") and words[1] in FAMILY:
+        family = FAMILY[words[1]]
+        purpose = re.sub(
+            rf" (?:not|instead of|rather than|over) (?:{ALTERNATIVES[family].replace(' ', '|')})\b", "", " ".join(words)
+        )
+        words = ("use", *purpose.split()[1:])
+        choice = " ".join([family, *words[2:]])
+    topic = re.sub(NUMBER, "#", " ".join(word for word in words if word not in (NOT, "can", "will")))
+    return Claim(words, topic, NOT in words, choice)
+
+
+def _lowered(text: str) -> str:
+    """Lower case, but for flags and variables, where `-v` is not `-V`."""
+    words = text.replace("’", "'").replace("`", "").split()
+    return " ".join(word if word.startswith(("-", "$")) else word.casefold() for word in words)
+
+
+def _word(token: str) -> str:
+    word = token.lstrip("\"'(“").rstrip("\"'),;:!?.”。")
+    if word in NEGATIONS:
+        return NOT
+    if word.isalpha() and len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "tps")):
+        word = word if word in FILLERS else word[:-1]
+    return "use" if word == "using" else NUMBER_WORDS.get(word, word)

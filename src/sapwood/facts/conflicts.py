@@ -1,0 +1,115 @@
+"""Lists the facts that disagree, and settles them as the user decides."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from sapwood.errors import InvalidInput, NotFound
+from sapwood.facts.claims import claim
+from sapwood.facts.contradictions import contradictions, disagree
+from sapwood.facts.identity import fact_id
+from sapwood.facts.merge import Wording, reworded, wording
+from sapwood.model import FACT_KINDS, Memory, memory_id
+from sapwood.store.database import transaction
+from sapwood.store.memories import MIN_PREFIX
+from sapwood.workspace import Workspace
+
+WORDINGS = "one fact has several wordings"
+NEGATION = "one denies what another says"
+NUMBERS = "the numbers differ"
+
+
+class Dispute(NamedTuple):
+    """The first side is the one in use. Each side has an id for `resolve`."""
+
+    reason: str
+    sides: tuple[Memory, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        first = self.sides[0]
+        sides = [side.to_json() for side in self.sides]
+        return {"id": first.id, "kind": first.kind, "key": first.key, "reason": self.reason, "sides": sides}
+
+
+def conflicts(ws: Workspace) -> list[Dispute]:
+    return disputes(ws.memories.all(FACT_KINDS))
+
+
+def disputes(facts: list[Memory]) -> list[Dispute]:
+    found = [
+        Dispute(WORDINGS, (fact, *(_side(fact, rival) for rival in reversed(fact.data["rivals"]))))
+        for fact in facts
+        if fact.data.get("rivals")
+    ]
+    for group in contradictions(facts):
+        found.append(Dispute(NEGATION if len({claim(f.text).negated for f in group}) > 1 else NUMBERS, tuple(group)))
+    return sorted(found, key=lambda dispute: max(side.last_seen for side in dispute.sides), reverse=True)
+
+
+def resolve(ws: Workspace, side_id: str, now: float, both: bool = False) -> Memory:
+    """Keep this side and move the others to its history, or with `both`, keep them all as separate facts."""
+    with transaction(ws.db):
+        dispute, chosen = _find(conflicts(ws), side_id)
+        if dispute.reason == WORDINGS:
+            kept = _split(ws, dispute, now) if both else reworded(dispute.sides[0], wording(chosen), now)
+        else:
+            kept = _accept(ws, dispute, chosen) if both else _overrule(ws, dispute, chosen, now)
+        ws.memories.put(kept, revive=True)
+        return kept._replace(branch=ws.memories.name)
+
+
+def _side(fact: Memory, rival: Wording) -> Memory:
+    data = {name: rival[name] for name in ("cited", "author") if name in rival}
+    return fact._replace(
+        id=memory_id(fact.id, rival["text"]),
+        text=rival["text"],
+        source=rival["source"],
+        hits=1,
+        first_seen=rival["at"],
+        last_seen=rival["at"],
+        path=rival.get("path", ""),
+        data=data,
+    )
+
+
+def _find(found: list[Dispute], prefix: str) -> tuple[Dispute, Memory]:
+    if len(prefix) < MIN_PREFIX:
+        raise InvalidInput(f"Give at least {MIN_PREFIX} characters of the id; {prefix!r} is too short.")
+    matches = [(each, side) for each in found for side in each.sides if side.id.startswith(prefix.lower())]
+    if len({side.id for _, side in matches}) != 1:
+        problem = "is ambiguous" if matches else "is in no conflict"
+        raise NotFound(f"The id {prefix!r} {problem}. `sapwood conflicts` shows the id of each side.")
+    return matches[0]
+
+
+def _overrule(ws: Workspace, dispute: Dispute, chosen: Memory, now: float) -> Memory:
+    losers = [side for side in dispute.sides if disagree(chosen, side)]
+    for loser in losers:
+        if loser.source != "team":  # a teammate's lasts as long as its file
+            ws.memories.delete(loser)
+    overrules = [*chosen.data.get("overrules", ()), *(loser.id for loser in losers if loser.source == "team")]
+    data = {**chosen.data, "rivals": [wording(loser) for loser in losers], "overrules": overrules}
+    return reworded(chosen._replace(data=data), wording(chosen), now)
+
+
+def _accept(ws: Workspace, dispute: Dispute, chosen: Memory) -> Memory:
+    accepted = {side.id: _agreeing(side, dispute.sides) for side in dispute.sides}
+    for side in accepted.values():
+        if side.id != chosen.id and side.source != "team":
+            ws.memories.put(side)
+    return accepted[chosen.id]
+
+
+def _split(ws: Workspace, dispute: Dispute, now: float) -> Memory:
+    """Give each rival wording a fact of its own, under a key that keeps it from being merged again."""
+    current, *rivals = dispute.sides
+    own = [rival._replace(id=fact_id(rival.kind, rival.id), key=rival.id) for rival in rivals]
+    for rival in own:
+        ws.memories.put(_agreeing(rival, (current, *own)))
+    data = {name: value for name, value in current.data.items() if name != "rivals"}
+    return current._replace(last_seen=now, data=data)
+
+
+def _agreeing(fact: Memory, others: tuple[Memory, ...]) -> Memory:
+    ids = {*fact.data.get("agrees_with", ()), *(other.id for other in others)} - {fact.id}
+    return fact._replace(data={**fact.data, "agrees_with": sorted(ids)})

@@ -1,0 +1,111 @@
+"""Finds the user's standing instructions in a prompt. In doubt, it finds none."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sapwood.facts.claims import ALTERNATIVES, FAMILY, claim
+from sapwood.facts.prose import typed_lines
+from sapwood.model import REJECTED_APPROACH, REPO_FACT
+
+LONGEST_PROMPT = 20_000
+LONGEST_INSTRUCTION = 400
+MOST_PER_PROMPT = 8
+
+PROJECT = r"(?:this|our) (?:repo|repository|project|codebase|monorepo)"
+FUTURE = r"from now on|going forward|from here on(?: out)?|in (?:the )?future(?! (?:versions?|releases?))"
+FORBID = r"(?:never|don'?t|do not|avoid|stop)\b"
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.I)
+
+
+SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+")
+CLAUSE_START = _pattern(r"(?:[,;:]| [-–—]|—) ?(?=(?:and|but|also|please|remember|from now on)\b)|; | [-–—] ")
+QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|(?<!\w)'[^']*'(?!\w)")
+LEAD_IN = _pattern(
+    r"(?:[-*•] |\d{1,2}[.)] |(?:and|but|also|so|oh|ok(?:ay)?|no(?=,)|hey|thanks|please|btw|by the way|fyi|actually"
+    r"|important|note(?=:)|rule(?=:)|reminder|one more thing|as a rule|just(?= remember))\b[,:!]? )*"
+)
+REMEMBER = _pattern(
+    r"(?:(?:remember|keep in mind|bear in mind|don'?t forget)(?: this| for (?:next time|later|the future))?"
+    r"(?: that\b|[,:]|(?= (?:we|our|the \S+ (?:\S+ )?(?:is|are)|never|always)\b)| to(?= (?:always|never)\b))"
+    r"|(?:for future (?:reference|sessions)|note for (?:next time|the future))[,:]?) +(?P<fact>.+)"
+)
+FROM_NOW_ON = _pattern(rf"(?:{FUTURE})\b[,:]? \S+ \S|\S+ \S.* (?:from now on|going forward)\W*$")
+RULE = _pattern(
+    rf"(?:(?:in|for) {PROJECT}[,:]? )?(?:(?:we|you) (?:(?:should|must) )?)?(?:never(?:,? ever)?|always|(?:don'?t|do not) ever)"
+    r" (?P<verb>[a-z-]+) \S"
+)
+NOT_AN_ORDER = _pattern(
+    r"(?:mind|seen|been|had|has|have|got|gets?|see|hit|seems?|end|thought|heard|knew|know|did|was|were|said|saw|ran"
+    r"|found|gonna|the|a|an|in|on|at|when|with|true|false|null|none|empty|same|happy|good|\w+(?<![sua])s|\w{2,}[^e]ed"
+    r"|\w{3,}ing|used)$"
+)
+ORDER = r"(?:use|prefer|run|write|keep|put|name|install|don'?t|do not|avoid|only|no)\b"
+SCOPED = _pattern(
+    rf"(?:in|for) {PROJECT}[,:]? (?:we |please )?{ORDER}|(?:we )?{ORDER}.* (?:in|for|across) {PROJECT}\b"
+    rf"|{PROJECT} (?:uses|requires|(?:does not|doesn'?t) use) "
+    r"|(?:we )?(?:don'?t|do not) use (?!(?:a|an|the)\b)\S+ (?:here|any ?more)\b"
+    r"|we (?:only )?use \S+(?: here\b|,? (?:not|instead of|rather than) )|we (?:don'?t|do not|no longer) use \S"
+)
+REFUSED_TOOL = _pattern(
+    r"(?:(?:don'?t|do not) use|stop using|avoid(?: using)?) `?(?P<tool>\w+)`?(?:\W*$|[,;] | here\b)"
+)
+ONE_OFF = _pattern(
+    r"\b(?:for now|right now|this time|this once|today|tonight|yet|for the moment|until (?:i|we)\b"
+    r"|(?:this|that) (?:one|task|pr|change|commit|session|function|method|line|bug|fix|ticket|test|file|case|run|step)\b)"
+)
+NEEDS_CONTEXT = _pattern(
+    r"(?:\S+ ){1,2}(?:it|that|this|them|those|these)(?: again| here| way)?\W*$|\S+ \S+ (?:me|us) down"
+)
+PROHIBITION = _pattern(
+    rf"(?:(?:{FUTURE}|(?:in|for) {PROJECT})[,:]? )?(?:please )?(?:(?:we|you) (?:(?:should|must) )?)?"
+    rf"(?:{FORBID}|no longer\b)"
+)
+
+
+class Instruction(NamedTuple):
+    kind: str
+    text: str
+    asked: bool  # the user said "remember"
+
+
+def standing_instructions(prompt: str) -> list[Instruction]:
+    sentences = (sentence for line in typed_lines(prompt[:LONGEST_PROMPT]) for sentence in SENTENCE_END.split(line))
+    found = [each for sentence in sentences if (each := _instruction(sentence.strip().replace("’", "'")))]
+    return found if len(found) <= MOST_PER_PROMPT else []  # more is a pasted style guide or a generated prompt
+
+
+def _instruction(sentence: str) -> Instruction | None:
+    if len(sentence) > LONGEST_INSTRUCTION or sentence.endswith(("?", ":")) or ONE_OFF.search(sentence):
+        return None
+    for clause in _clauses(sentence):
+        asked = REMEMBER.match(clause)
+        text = asked["fact"] if asked else clause
+        if (asked or _is_standing(text)) and " " in text and not NEEDS_CONTEXT.match(text):
+            return Instruction(REJECTED_APPROACH if PROHIBITION.match(text) else REPO_FACT, text, bool(asked))
+    return None
+
+
+def _clauses(sentence: str) -> Iterator[str]:
+    """The sentence from each place where an instruction could begin."""
+    unquoted = QUOTED.sub(lambda quote: "_" * len(quote[0]), sentence)
+    for start in (0, *(found.end() for found in CLAUSE_START.finditer(unquoted))):
+        yield LEAD_IN.sub("", sentence[start:], count=1)
+
+
+def _is_standing(clause: str) -> bool:
+    if rule := RULE.match(clause):
+        return not NOT_AN_ORDER.match(rule["verb"])
+    return bool(FROM_NOW_ON.match(clause) or SCOPED.match(clause)) or _settles_a_tool(clause)
+
+
+def _settles_a_tool(clause: str) -> bool:
+    """A bare "use pnpm" or "don't use yarn" is about the project; "use pnpm to add zod" is about the task."""
+    if refused := REFUSED_TOOL.match(clause):
+        return claim(refused["tool"]).topic in FAMILY
+    return claim(clause).choice in ALTERNATIVES

@@ -1,0 +1,87 @@
+"""Joins two records of one memory. Merging the same record again changes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from sapwood.facts.claims import claim
+from sapwood.facts.identity import authority, is_saved
+from sapwood.learn import evidence
+from sapwood.model import FACT_KINDS, Memory
+
+Wording = Mapping[str, Any]
+LONGEST_HISTORY = 10
+OUTLIVE_A_RESTATEMENT = ("cited", "promoted", "agrees_with", "overrules")
+
+
+def merge(ours: Memory, theirs: Memory) -> Memory:
+    """The newest wording wins, unless it has less authority. A different wording stays as a rival."""
+    if ours.kind not in FACT_KINDS:
+        newest = max(theirs, ours, key=lambda memory: memory.last_seen)
+        return newest._replace(id=ours.id, first_seen=min(ours.first_seen, theirs.first_seen))
+    if _has_evidence(ours) and _has_evidence(theirs):
+        return evidence.merge(ours, theirs)
+    winner, loser = (ours, theirs) if _prevails(ours, theirs) else (theirs, ours)
+    sessions = list(dict.fromkeys([*ours.data.get("sessions", ()), *theirs.data.get("sessions", ())]))
+    if claim(winner.text).words == claim(loser.text).words:
+        kept = {name: loser.data[name] for name in OUTLIVE_A_RESTATEMENT if name in loser.data}
+        winner = winner._replace(path=winner.path or loser.path, data={**kept, **winner.data})
+    data = {**winner.data, "sessions": sessions, **_other_wordings(winner, loser)}
+    return winner._replace(
+        id=ours.id,
+        key=ours.key or theirs.key,
+        hits=len(sessions) + max(_hits_without_session(ours), _hits_without_session(theirs)),
+        first_seen=min(ours.first_seen, theirs.first_seen),
+        last_seen=max(ours.last_seen, theirs.last_seen),
+        data={name: value for name, value in data.items() if value != []},
+    )
+
+
+def reworded(memory: Memory, chosen: Wording, now: float) -> Memory:
+    """The memory in the chosen wording, with no rivals left: every other wording goes to its history."""
+    dropped = [{**each, "at": now} for each in (*memory.data.get("rivals", ()), wording(memory))]
+    history = distinct([*memory.data.get("history", ()), *dropped], [chosen["text"]])[-LONGEST_HISTORY:]
+    stale = ("rivals", "history", "cited", "author", *(() if chosen["text"] == memory.text else ("promoted",)))
+    data = {name: value for name, value in memory.data.items() if name not in stale}
+    data.update({name: chosen[name] for name in ("cited", "author") if chosen.get(name)}, history=history)
+    return memory._replace(
+        text=chosen["text"], source=chosen["source"], path=chosen.get("path", ""), last_seen=now, data=data
+    )
+
+
+def wording(memory: Memory) -> Wording:
+    """What is kept of a rival, or of an earlier text."""
+    cited = {"path": memory.path, "cited": memory.data.get("cited", "")} if memory.path else {}
+    author = {"author": memory.data["author"]} if "author" in memory.data else {}
+    return {"text": memory.text, "source": memory.source, "at": memory.last_seen, **cited, **author}
+
+
+def distinct(wordings: Iterable[Wording], besides: Iterable[str]) -> list[Wording]:
+    """One of each claim, oldest first, without those that restate a text in `besides`."""
+    excluded = {claim(text).words for text in besides}
+    latest = {claim(each["text"]).words: each for each in sorted(wordings, key=lambda each: each["at"])}
+    return [each for words, each in latest.items() if words not in excluded]
+
+
+def _prevails(ours: Memory, theirs: Memory) -> bool:
+    if claim(ours.text).words == claim(theirs.text).words and (ours.source == "manual") != (theirs.source == "manual"):
+        return ours.source == "manual"
+    return (authority(ours), ours.last_seen) > (authority(theirs), theirs.last_seen)
+
+
+def _other_wordings(winner: Memory, loser: Memory) -> dict[str, list[Wording]]:
+    history = distinct([*loser.data.get("history", ()), *winner.data.get("history", ())], [winner.text])
+    settled = {claim(each["text"]).words: each["at"] for each in history}
+    contenders = [*loser.data.get("rivals", ()), *winner.data.get("rivals", ()), wording(loser)]
+    # A wording that was ruled out contends again only if somebody has said it since.
+    unsettled = (each for each in contenders if each["at"] > settled.get(claim(each["text"]).words, -1))
+    return {"rivals": distinct(unsettled, [winner.text]), "history": history[-LONGEST_HISTORY:]}
+
+
+def _hits_without_session(memory: Memory) -> int:
+    return max(0, memory.hits - len(memory.data.get("sessions", ())))
+
+
+def _has_evidence(memory: Memory) -> bool:
+    return not is_saved(memory) and bool(evidence.describe(memory))

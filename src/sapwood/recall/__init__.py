@@ -1,0 +1,1 @@
+"""What an agent or a person is told: the brief, hints and search results."""

@@ -1,0 +1,116 @@
+"""Which facts may be told to an agent, and in what order."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from sapwood.facts import block, citations
+from sapwood.facts.claims import claim
+from sapwood.facts.contradictions import contradictions, disagree
+from sapwood.facts.identity import USER_SOURCES, authority, is_saved, is_statement
+from sapwood.model import DAY, DOC, FACT_KINDS, FAILURE_MODE, REJECTED_APPROACH, SESSION, Memory
+
+if TYPE_CHECKING:
+    from sapwood.workspace import Workspace
+
+CAVEAT = "caveat"
+LEAST_TRUST = 0.3
+
+
+class Verdict(NamedTuple):
+    """`note` says why the fact is withheld, or else what the agent should know about it."""
+
+    withheld: bool = False
+    note: str = ""
+
+
+def kind_weight(memory: Memory) -> int:
+    return 2 if memory.kind in (FAILURE_MODE, REJECTED_APPROACH) else 1
+
+
+def trust(memory: Memory) -> float:
+    return float(memory.data.get("weight", 1.0))
+
+
+def is_earned(memory: Memory) -> bool:
+    """A lesson with little behind it is given when its error happens, and not before."""
+    return is_saved(memory) or trust(memory) >= LEAST_TRUST
+
+
+def age_in_days(memory: Memory, now: float) -> float:
+    return max(0.0, now - memory.last_seen) / DAY
+
+
+def score(memory: Memory, now: float) -> float:
+    return kind_weight(memory) * memory.hits * trust(memory) / (1 + age_in_days(memory, now))
+
+
+def ranked(facts: Sequence[Memory], now: float) -> list[Memory]:
+    return sorted(facts, key=lambda fact: (-score(fact, now), -fact.last_seen, fact.id))
+
+
+class Judge:
+    """Checks a fact against the checkout, and against the other facts of its branch."""
+
+    def __init__(self, root: Path, facts: Sequence[Memory]) -> None:
+        self._root = root
+        self._groups = {fact.id: group for group in contradictions(facts) for fact in group}
+        self._overruled = {id for fact in facts for id in fact.data.get("overrules", ())}
+
+    def verdict(self, fact: Memory) -> Verdict:
+        if fact.data.get("retired"):
+            return Verdict(True, "its fix stopped working")
+        if fact.id in self._overruled:
+            return Verdict(True, "it lost a conflict")
+        if block.is_promoted(fact, self._root):
+            return Verdict(True, f"it was promoted to {fact.data['promoted']}")
+        cited = citations.check(fact, self._root)
+        if cited == "gone":
+            return Verdict(True, f"it cites {fact.path}, which is gone")
+        group = self._groups.get(fact.id, [fact])
+        stronger = group[: [each.id for each in group].index(fact.id)]
+        against = [other for other in stronger if disagree(fact, other)]
+        if denial := next((other for other in against if claim(other.text).negated != claim(fact.text).negated), None):
+            return Verdict(True, f"{denial.id} says the opposite")
+        notes = [f"{fact.path} has changed since"] if cited == "changed" else []
+        return Verdict(False, ", ".join(notes + (["another memory disputes it"] if against else [])))
+
+    def admit(self, fact: Memory) -> Memory | None:
+        withheld, note = self.verdict(fact)
+        if withheld:
+            return None
+        return fact._replace(data={**fact.data, CAVEAT: note}) if note else fact
+
+
+def injectable(ws: Workspace, memory: Memory) -> Memory | None:
+    """The memory as it may be told, with any caveat in its data for `quote`, or None if it must not be."""
+    if memory.kind == DOC:
+        return None if memory.data.get("loaded_by_host") else memory
+    if memory.kind == SESSION:
+        return None  # only the brief tells of sessions
+    return Judge(ws.root, ws.memories.all(FACT_KINDS) if is_statement(memory) else []).admit(memory)
+
+
+def top(root: Path, facts: Sequence[Memory], now: float, limit: int) -> list[Memory]:
+    """The best facts that may be told, one for each claim.
+
+    Two places in five are kept for the user's own words: a rule that is obeyed is never repeated, so by score alone
+    it would sink below whatever was learned this week.
+    """
+    judge = Judge(root, facts)
+    by_score = ranked([fact for fact in facts if is_earned(fact)], now)
+    own = _admitted(judge, [fact for fact in by_score if fact.source in USER_SOURCES], limit * 2 // 5, {})
+    return ranked(list(_admitted(judge, by_score, limit, own).values()), now)
+
+
+def _admitted(judge: Judge, facts: list[Memory], limit: int, chosen: dict[str, Memory]) -> dict[str, Memory]:
+    for fact in facts:
+        if len(chosen) >= limit:
+            break
+        said = " ".join(claim(fact.text).words) if is_statement(fact) else fact.id
+        is_new = said not in chosen or authority(fact) > authority(chosen[said])
+        if is_new and (admitted := judge.admit(fact)):
+            chosen[said] = admitted
+    return chosen
