@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 
 import pytest
-from support import Repo
 
 from sapwood import client, paths
 from sapwood.workspace import open_workspace
+from support import Repo
 
 # The model is downloaded once, to the real user's hub cache.
 os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))

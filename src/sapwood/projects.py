@@ -66,6 +66,15 @@ def locate(folder: Path) -> Place:
     return Place(project or _register(home, marks, checkout), root, checkout)
 
 
+def find(folder: Path) -> Project | None:
+    """The project that holds `folder`, without registering a folder that Sapwood has never been used in."""
+    folder = Path(os.path.realpath(folder))
+    checkout = git.find_checkout(folder)
+    known = registered()
+    home = _home_of(checkout) if checkout else _plain_root(folder, known)
+    return _recognise(Project("", str(home), _marks(home, checkout), _origin(checkout)), known)
+
+
 def registered() -> list[Project]:
     """Every project. Each has its own record, so one unreadable file cannot lose the others."""
     try:

@@ -11,9 +11,7 @@ from sapwood.redact import REDACTED
 WITHHELD = "[content of a secret file]"
 
 _NAMES = frozenset(
-    ".env .envrc .netrc _netrc .npmrc .pypirc .pgpass .my.cnf .htpasswd .git-credentials .dev.vars .vault-token .s3cfg "
-    "id_rsa id_dsa id_ecdsa id_ed25519 credentials.json credentials.toml master.key kubeconfig secrets.json "
-    "secrets.yml secrets.yaml secrets.toml .secrets service-account.json".split()
+    [".env", ".envrc", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".htpasswd", ".git-credentials", ".dev.vars", ".vault-token", ".s3cfg", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "credentials.json", "credentials.toml", "master.key", "kubeconfig", "secrets.json", "secrets.yml", "secrets.yaml", "secrets.toml", ".secrets", "service-account.json"]
 )
 _SUFFIXES = (".env", ".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".tfvars", ".tfstate", ".ppk", ".secret")
 _PATH_ENDINGS = (".aws/credentials", ".kube/config", ".docker/config.json", "gh/hosts.yml", ".cargo/credentials")
@@ -21,7 +19,7 @@ _TEMPLATES = (".example", ".sample", ".template", ".dist")
 # Attributes in code, which end like the name of a secret file.
 _CODE = r"(?:process|import\.meta|self|this|os|app|config|Rails|Mix|System|e|event|item|node)\.(?:[\w.]+\.)?(?:env|key|secret)"
 # These name a secret file without printing it.
-_SILENT = frozenset("ls test [ [[ cp mv ln touch chmod chown rm stat wc source . ssh scp ssh-add".split())
+_SILENT = frozenset(["ls", "test", "[", "[[", "cp", "mv", "ln", "touch", "chmod", "chown", "rm", "stat", "wc", "source", ".", "ssh", "scp", "ssh-add"])
 _PASSED_BY_NAME = (
     r"(?:--env-file|--kubeconfig|-var-file|--cacert|--cert|--key|dotenv -e|git (?:add|check-ignore))[ =]\S+"
 )

@@ -1,0 +1,1 @@
+"""How Sapwood is doing: status, checks and repair."""

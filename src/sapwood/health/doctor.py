@@ -1,0 +1,158 @@
+"""The checks of `sapwood doctor`. Each problem comes with its remedy."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from sapwood import client, config, outage, paths, projects, spool, trace
+from sapwood.embed import model
+from sapwood.errors import SapwoodError, StoreDamaged
+from sapwood.files import write_atomic
+from sapwood.health import activity
+from sapwood.health.repair import check_integrity
+from sapwood.health.status import RECENT_SECONDS
+from sapwood.install.checks import check_hosts
+from sapwood.model import Check
+from sapwood.store.database import connect, explain, transaction
+from sapwood.text import age, plural
+
+LOW_DISK_BYTES = 50 << 20
+_TRACES_SHOWN = 5
+_CATCH_UP_SECONDS = 3.0
+
+
+def examine(folder: Path) -> list[Check]:
+    """Run every check. One that cannot run is itself a fault, and the others go on."""
+    steps: dict[str, Callable[[Path], Iterator[Check]]] = {
+        "data folder": _data_folder,
+        "config": _config,
+        "database": _database,
+        "worker": _worker,
+        "hosts": lambda _: iter(check_hosts()),
+        "events": _events,
+        "queue": _queue,
+        "model": _model,
+        "index": _index,
+        "failures": _failures,
+    }
+    checks: list[Check] = []
+    for name, step in steps.items():
+        try:
+            checks.extend(step(folder))
+        except SapwoodError as error:
+            checks.append(Check(name, "fault", str(error)))
+        except Exception as error:
+            checks.append(Check(name, "fault", trace.describe(error), "Fix the faults above, then run `doctor` again."))
+    return checks
+
+
+def _data_folder(_: Path) -> Iterator[Check]:
+    folder = paths.data_dir()
+    try:
+        for probe in (paths.run_dir() / "probe", paths.queue_dir() / ".probe"):
+            write_atomic(probe, b"probe")
+            probe.unlink(missing_ok=True)
+    except OSError as error:
+        remedy = "Make it writable or free some space. Until then, events are lost."
+        yield Check("data folder", "fault", f"{folder} cannot be written: {error.strerror}", remedy)
+        return
+    if (free := shutil.disk_usage(folder).free) < LOW_DISK_BYTES:
+        yield Check("data folder", "note", f"{folder} has only {free >> 20} MB free", "Free some space.")
+    else:
+        yield Check("data folder", "ok", str(folder))
+
+
+def _config(folder: Path) -> Iterator[Check]:
+    place = projects.locate(folder)
+    settings, problems = config.load(place.root)
+    yield from (
+        Check("config", "fault", problem, "Correct it. Hooks use the default meanwhile.") for problem in problems
+    )
+    if not problems:
+        yield Check("config", "ok", str(paths.config_file()) if paths.config_file().exists() else "defaults")
+    if place.project.is_off or not settings.enabled:
+        remedy = "Run `sapwood on`." if settings.enabled else "Remove `enabled = false` from the config."
+        yield Check("project", "note", f"Sapwood is switched off for {place.project.name}", remedy)
+
+
+def _database(folder: Path) -> Iterator[Check]:
+    path = projects.locate(folder).project.database
+    try:
+        with closing(connect(path)) as db:
+            check_integrity(db)
+            db.execute("PRAGMA busy_timeout = 3000")
+            with transaction(db):
+                pass
+    except sqlite3.Error as error:
+        raise explain(error, path) from error
+    except StoreDamaged as error:
+        yield Check("database", "fault", str(error), "The damaged file is kept aside, unchanged.")
+        return
+    yield Check("database", "ok", str(path))
+
+
+def _worker(_: Path) -> Iterator[Check]:
+    client.ensure_worker()
+    yield Check("worker", "ok", f"running (process {client.worker_pid()}); its log is in {paths.logs_dir()}")
+
+
+def _events(_: Path) -> Iterator[Check]:
+    last = ", ".join(f"{host} {age(at, time.time())}" for host, at in activity.last_events().items())
+    yield Check("last events", "ok", last or "none yet")
+
+
+def _queue(_: Path) -> Iterator[Check]:
+    yield _waiting()
+    if count := len(spool.aside()):
+        detail = f"{plural(count, 'event')} kept failing; see {paths.set_aside_dir()}"
+        yield Check("set aside", "note", detail, "`sapwood worker retry` queues them again.")
+    count, at = spool.dropped()
+    if count and time.time() - at < RECENT_SECONDS:
+        detail = f"{plural(count, 'event')} dropped for want of room, the last {age(at, time.time())}"
+        yield Check("dropped", "note", detail, "They are not in memory. `sapwood backfill` reads missed sessions.")
+
+
+def _waiting() -> Check:
+    """Old events are a fault only if they do not move, so a worker that has just started gets a moment."""
+    deadline, first = time.monotonic() + _CATCH_UP_SECONDS, spool.waiting()[:1]
+    while first and os.path.exists(first[0]) and client.worker_pid() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    oldest = outage.oldest_waiting()
+    if oldest is None:
+        return Check("queue", "ok", "empty")
+    detail = f"{plural(len(spool.waiting()), 'event')} waiting, the oldest from {age(oldest, time.time())}"
+    if first and os.path.exists(first[0]) and time.time() - oldest > outage.STUCK_SECONDS:
+        return Check("queue", "fault", detail, "`sapwood worker drain` says what holds them up.")
+    return Check("queue", "ok", detail)
+
+
+def _model(_: Path) -> Iterator[Check]:
+    settings = config.load().config
+    if problem := model.problem(settings):
+        yield Check("model", "note", problem, "Search and recall work on keywords meanwhile.")
+    else:
+        yield Check("model", "ok", model.name(settings))
+
+
+def _index(folder: Path) -> Iterator[Check]:
+    if client.worker_pid():
+        yield Check(*client.call("check_index", root=os.path.realpath(folder)))
+
+
+def _failures(_: Path) -> Iterator[Check]:
+    """These were survived, so they are notes. One that lasts shows up in its own check."""
+    failures = trace.since(time.time() - RECENT_SECONDS)
+    times = Counter((entry.where, entry.what) for entry in failures)
+    latest = {(entry.where, entry.what): entry for entry in failures}
+    for entry in sorted(latest.values())[-_TRACES_SHOWN:]:
+        detail = f"{entry.where}: {entry.what} ({plural(times[entry.where, entry.what], 'time')}"
+        yield Check("failure", "note", f"{detail}, last {age(entry.at, time.time())})")
+    if not failures:
+        yield Check("failures", "ok", "none in the last week")

@@ -1,0 +1,38 @@
+"""Keeping a project's memory in step with its checkout, and keeping it small."""
+
+from __future__ import annotations
+
+from sapwood import learning, spool, told
+from sapwood.branches import follow
+from sapwood.docs import sync as docs
+from sapwood.erase import forget
+from sapwood.facts.consolidate import consolidate
+from sapwood.learn import lessons
+from sapwood.model import DAY
+from sapwood.store import compact
+from sapwood.store.database import get_meta, set_meta, transaction
+from sapwood.team import sync as team
+from sapwood.workspace import Workspace
+
+
+def reconcile(ws: Workspace, now: float) -> None:
+    """Catch up with git, the docs and the team's files. Next to free when nothing has changed."""
+    forget.finish(ws)
+    follow.reconcile(ws, now)
+    if ws.is_on:
+        team.reconcile(ws)
+        docs.reconcile(ws)
+
+
+def tidy_if_due(ws: Workspace, now: float) -> None:
+    """Once a day: let old facts fade, and free what nothing needs any more."""
+    if abs(now - get_meta(ws.db, "tidied", 0.0)) < DAY:
+        return
+    consolidate(ws, now)
+    with transaction(ws.db):
+        lessons.expire(ws, now)
+        learning.expire(ws.db, now)
+        set_meta(ws.db, "tidied", now)
+    compact.compact(ws.db)
+    told.expire(now)
+    spool.sweep(older_than=3600)

@@ -1,0 +1,28 @@
+"""`python -m sapwood_worker [--foreground] [--stay]`. `sapwood worker` is the command for people."""
+
+import os
+import sys
+
+from sapwood import trace
+from sapwood_worker.presence import Presence
+
+
+def main(arguments: list[str]) -> int:
+    os.umask(0o077)
+    try:
+        presence = Presence.claim()
+        if presence is None:
+            return 0
+        # Imported only now, so that the losers of a race to start cost next to nothing.
+        from sapwood_worker.server import serve
+
+        serve(presence, foreground="--foreground" in arguments, stay="--stay" in arguments)
+    except Exception as error:
+        trace.record("worker start", error)
+        print(f"sapwood: the worker cannot run: {trace.describe(error)}", file=sys.stderr)
+        return 1
+    return 0
+
+
+# A thread in the middle of a long job is not waited for: its transaction is simply not committed.
+os._exit(main(sys.argv[1:]))

@@ -1,0 +1,45 @@
+"""The operations that `sapwood.client.call` can ask of the worker. Arguments and results are JSON."""
+
+from __future__ import annotations
+
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+from sapwood import projects
+from sapwood.errors import NotFound
+from sapwood.recall import search
+from sapwood.version import VERSION
+from sapwood_worker.jobs import Jobs
+
+
+class Calls:
+    """Each public method is an operation, and runs in a thread of its own."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs = jobs
+        self._started = time.time()
+
+    def ping(self) -> str:
+        return VERSION
+
+    def status(self) -> dict[str, Any]:
+        state = {"pid": os.getpid(), "version": VERSION, "started": self._started, "busy": self._jobs.is_busy}
+        return {**state, "vectors": self._jobs.vectors.status()}
+
+    def nudge(self, root: str) -> None:
+        self._jobs.visit(Path(root))
+
+    def drain(self, root: str) -> list[str]:
+        return self._jobs.drain(Path(root))
+
+    def search(self, root: str, **request: Any) -> Any:
+        ws = self._jobs.workspace(Path(root))
+        return search.answer(ws, self._jobs.vectors.semantic(ws, search.SEARCH_WAIT), **request)
+
+    def erase_index(self, project: str) -> None:
+        found = projects.by_id(project)
+        if found is None:
+            raise NotFound("That project no longer exists.")
+        self._jobs.vectors.erase(self._jobs.workspace(Path(found.path)))

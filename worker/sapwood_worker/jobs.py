@@ -1,0 +1,124 @@
+"""The worker's background work: learning, keeping worktrees reconciled, and indexing."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from pathlib import Path
+
+from sapwood import config, launch, projects, upkeep
+from sapwood.branches import current
+from sapwood.errors import IndexUnavailable, ModelUnavailable
+from sapwood.health import activity
+from sapwood.model import PROBE_SESSION, Event
+from sapwood.workspace import Connections, Workspace, git_branch
+from sapwood_worker.lane import Lane
+from sapwood_worker.learner import Learner
+from sapwood_worker.vectors import VectorService
+from sapwood_worker.watcher import Watcher
+
+MAX_FOLLOWED = 32
+_CLOSE_SECONDS = 1.0
+
+
+class Jobs:
+    def __init__(self) -> None:
+        self.vectors = VectorService()
+        self._local = threading.local()
+        self._followed: dict[Path, None] = {}
+        self._starting: set[Path] = set()
+        self._learner = Learner(self._after_learning)
+        self._learning: Lane[None] = Lane("learn", lambda _: self._learner.step())
+        self._syncing: Lane[Path] = Lane("sync", self._sync)
+        self._indexing: Lane[Path] = Lane("index", self._index)
+        self._lanes = (self._learning, self._syncing, self._indexing)
+        self._watcher = Watcher(self._syncing.request)
+
+    def look_around(self) -> None:
+        """Pick up what was left for the worker while it did not answer, and what is due another try."""
+        self.learn()
+        for root in launch.take_nudges():
+            self.visit(root)
+
+    def learn(self) -> None:
+        self._learning.request(None)
+
+    def visit(self, root: Path) -> None:
+        self._syncing.request(root)
+
+    def drain(self, folder: Path) -> list[str]:
+        """Wait until nothing is left to do for this folder's worktree. Returns what could not be done, and need not."""
+        place = projects.locate(folder)
+        self._learner.retry_now()
+        self._learning.finish(None)
+        stuck = dict(self._learner.stuck)
+        if place.project.id in stuck:
+            raise stuck[place.project.id].error
+        notes = [f"Events of another project still wait: {other.error}" for other in stuck.values()]
+        self._syncing.finish(place.root)
+        try:
+            self._indexing.finish(place.root)
+        except (IndexUnavailable, ModelUnavailable) as error:
+            notes.append(f"The vector index is behind, and search goes on without it: {error}")
+        return notes
+
+    def workspace(self, root: Path) -> Workspace:
+        """A workspace on this thread's own connection, which the caller must not close."""
+        if not hasattr(self._local, "connections"):
+            self._local.connections = Connections()
+        place = projects.locate(root)
+        db = self._local.connections.get(place.project)
+        selection = current.select(db, place, git_branch(place), create=True)
+        return Workspace(place, config.load(place.root).config, db, selection)
+
+    @property
+    def is_busy(self) -> bool:
+        return any(lane.is_busy for lane in self._lanes)
+
+    def close(self) -> None:
+        for lane in self._lanes:
+            lane.close(0)
+        self._learning.close(_CLOSE_SECONDS)
+        self.vectors.release()
+
+    def _after_learning(self, events: list[Event]) -> None:
+        events = [event for event in events if not event.session.startswith(PROBE_SESSION)]
+        activity.note(events)
+        self._starting.update(Path(event.root) for event in events if event.type == "start")
+        for root in {Path(event.root) for event in events}:
+            turns = any(event.type in ("start", "stop") and event.root == str(root) for event in events)
+            if turns or root not in self._followed:
+                self._syncing.request(root)
+            else:
+                self._indexing.request(root)
+
+    def _sync(self, root: Path) -> bool:
+        if not os.path.isdir(root):
+            self._unfollow(root)
+            return False
+        ws = self.workspace(root)
+        try:
+            upkeep.reconcile(ws, time.time())
+            upkeep.tidy_if_due(ws, time.time())
+        finally:
+            self._follow(root, ws)
+            if root in self._starting:  # a prompt is about to follow
+                self._starting.discard(root)
+                self.vectors.warm(ws)
+            self._indexing.request(root)
+        return False
+
+    def _index(self, root: Path) -> bool:
+        return os.path.isdir(root) and self.vectors.catch_up(self.workspace(root))
+
+    def _follow(self, root: Path, ws: Workspace) -> None:
+        self._followed.pop(root, None)
+        self._followed[root] = None
+        self._watcher.follow(ws)
+        if len(self._followed) > MAX_FOLLOWED:
+            self._unfollow(next(iter(self._followed)))
+
+    def _unfollow(self, root: Path) -> None:
+        self._followed.pop(root, None)
+        self._watcher.drop(root)

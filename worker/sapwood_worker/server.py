@@ -1,0 +1,180 @@
+"""The socket that hooks and commands reach the worker on, and the worker's life from start to exit.
+
+A request is one header line, then a body up to the end of the stream:
+
+    hook VERSION HOST EVENT CALL_ID    the host's payload  ->  "+", the hook's stdout, NUL
+    call VERSION OPERATION             JSON arguments      ->  {"result": ...} or {"error": ..., "message": ...}
+
+No answer sends a hook its own way, and makes a command start another worker.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import os
+import signal
+import sqlite3
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+from sapwood import capture, config, launch, paths, trace, version
+from sapwood.errors import SapwoodError
+from sapwood.store.database import explain
+from sapwood.workspace import Connections, Workspace
+from sapwood_worker import logs
+from sapwood_worker.calls import Calls
+from sapwood_worker.jobs import Jobs
+from sapwood_worker.presence import Presence
+
+MAX_REQUEST_BYTES = 2 << 20
+READ_SECONDS = 5.0
+TICK_SECONDS = 5.0
+PROMPT_WAIT_SECONDS = 0.12  # well inside the relay's deadline
+HOOK_THREADS = 3
+CALL_THREADS = 12
+# A reply gives up the interpreter at each system call, and by default a busy thread then keeps it for 5 ms.
+SWITCH_SECONDS = 0.0002
+
+
+def serve(presence: Presence, *, foreground: bool, stay: bool) -> None:
+    sys.setswitchinterval(SWITCH_SECONDS)
+    os.chdir(paths.run_dir())
+    logs.configure(foreground=foreground)
+    asyncio.new_event_loop().run_until_complete(Server(presence, stay=stay).run())
+
+
+class Server:
+    def __init__(self, presence: Presence, *, stay: bool) -> None:
+        self._presence, self._stay = presence, stay
+        self._jobs = Jobs()
+        self._calls = Calls(self._jobs)
+        self._hook_threads = ThreadPoolExecutor(HOOK_THREADS, "hook")
+        self._call_threads = ThreadPoolExecutor(CALL_THREADS, "call")
+        self._local = threading.local()
+        self._leaving = asyncio.Event()
+        self._requests = 0
+        self._last_used = time.monotonic()
+        self._installed = _installation()
+
+    async def run(self) -> None:
+        loop = asyncio.get_running_loop()
+        for ending in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            loop.add_signal_handler(ending, self._leave, ending.name)
+        # A relative address fits however long the home's path is.
+        listener = await asyncio.start_unix_server(self._handle, paths.socket_file().name, backlog=256)
+        os.chmod(paths.socket_file().name, 0o600)
+        launch.note_started()
+        logs.log.info("started", pid=os.getpid(), version=version.VERSION)
+        released = False
+        while not self._leaving.is_set():
+            released = await self._tick(released)
+            with suppress(asyncio.TimeoutError):
+                await asyncio.wait_for(self._leaving.wait(), self._tick_seconds)
+        listener.close()
+        self._jobs.close()
+
+    async def _tick(self, released: bool) -> bool:
+        """Look after the worker itself. Returns whether the model and the index are let go."""
+        settings = config.load().config
+        self._tick_seconds = min(TICK_SECONDS, settings.worker_idle_seconds / 2, settings.worker_release_seconds / 2)
+        if self._requests or self._jobs.is_busy:
+            self._last_used = time.monotonic()
+        idle = time.monotonic() - self._last_used
+        if not self._presence.is_current() or not os.path.exists(paths.socket_file().name):
+            self._leave("its files were removed")
+        elif _installation() != self._installed:
+            self._leave("upgraded")
+        elif idle > settings.worker_idle_seconds and not self._stay:
+            self._leave("idle")
+        else:
+            self._jobs.look_around()
+        should_release = idle > settings.worker_release_seconds
+        if should_release and not released:
+            await asyncio.get_running_loop().run_in_executor(self._call_threads, self._jobs.vectors.release)
+        return should_release
+
+    def _leave(self, reason: str) -> None:
+        if not self._leaving.is_set():
+            logs.log.info("leaving", reason=reason)
+            self._presence.announce_leaving()
+            self._leaving.set()
+
+    async def _handle(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._requests += 1
+        try:
+            writer.write(await self._respond(await asyncio.wait_for(_read_request(reader), READ_SECONDS)))
+            await writer.drain()
+        except (ConnectionError, asyncio.TimeoutError):
+            pass  # a hook that gave up has gone its own way
+        except Exception as error:
+            logs.failure("worker request", error)
+        finally:
+            writer.close()
+            self._requests -= 1
+            self._jobs.learn()
+
+    async def _respond(self, request: bytes) -> bytes:
+        header, _, body = request.partition(b"\n")
+        words = header.decode().split()
+        if not words:  # a hook that has just spooled an event
+            return b""
+        if _release(words[1]) > _release(version.VERSION):
+            self._leave("a newer version called")
+        elif _installation() != self._installed:
+            self._leave("upgraded")
+        if self._leaving.is_set():
+            return b""
+        if words[2] not in ("ping", "status"):
+            self._last_used = time.monotonic()
+        loop = asyncio.get_running_loop()
+        if words[0] == "hook":
+            return await loop.run_in_executor(self._hook_threads, self._hook, capture.Call(*words[2:5], body))
+        return await loop.run_in_executor(self._call_threads, self._call, words[2], body)
+
+    def _hook(self, call: capture.Call) -> bytes:
+        if not hasattr(self._local, "connections"):
+            self._local.connections = Connections(readonly=True)
+        answer = capture.answer_or_nothing(call, self._local.connections, self._semantic)
+        return b"+" + answer.stdout.encode("utf-8", "replace") + b"\0"
+
+    def _semantic(self, ws: Workspace) -> Any:
+        return self._jobs.vectors.semantic(ws, PROMPT_WAIT_SECONDS)
+
+    def _call(self, operation: str, body: bytes) -> bytes:
+        try:
+            if operation.startswith("_") or not hasattr(self._calls, operation):
+                raise SapwoodError("The worker is of another version. Run `sapwood worker stop` and try again.")
+            return json.dumps({"result": getattr(self._calls, operation)(**json.loads(body))}).encode()
+        except Exception as error:
+            named = explain(error) if isinstance(error, sqlite3.Error) else error
+            if not isinstance(named, SapwoodError):
+                logs.failure(f"worker {operation}", error)
+                named = SapwoodError(f"The worker failed: {trace.describe(error)}. Run `sapwood doctor`.")
+            return json.dumps({"error": type(named).__name__, "message": str(named)}).encode()
+
+
+async def _read_request(reader: asyncio.StreamReader) -> bytes:
+    request = b""
+    while chunk := await reader.read(MAX_REQUEST_BYTES):
+        request += chunk
+        if len(request) > MAX_REQUEST_BYTES:
+            raise SapwoodError(f"A request was over the limit of {MAX_REQUEST_BYTES >> 20} MB.")
+    return request
+
+
+def _release(text: str) -> tuple[int, ...]:
+    return tuple(int(part) for part in text.split(".") if part.isdigit())
+
+
+def _installation() -> tuple[int, int] | None:
+    """Changes when the package is installed again, after which this process would import a mix of old and new."""
+    try:
+        status = os.stat(version.__file__)
+    except FileNotFoundError:
+        return None
+    return status.st_ino, status.st_mtime_ns
