@@ -6,12 +6,13 @@ import sqlite3
 import time
 from typing import NamedTuple
 
-from sapwood.errors import Conflict, NotFound
+from sapwood.errors import Conflict, InvalidInput, NotFound
 from sapwood.store.database import tick, transaction
 
 ROOT = 1
 LATEST = 2**62
 _COLUMNS = "id, name, parent, snapshot, born, created"
+_GONE = "That branch no longer exists."
 
 
 class Branch(NamedTuple):
@@ -46,7 +47,7 @@ def find(db: sqlite3.Connection, name: str) -> Branch | None:
 def get(db: sqlite3.Connection, branch: int) -> Branch:
     row = db.execute(f"SELECT {_COLUMNS} FROM branches WHERE id = ?", (branch,)).fetchone()
     if row is None:
-        raise NotFound("That branch no longer exists.")
+        raise NotFound(_GONE)
     return Branch(*row)
 
 
@@ -54,36 +55,74 @@ def every(db: sqlite3.Connection) -> list[Branch]:
     return [Branch(*row) for row in db.execute(f"SELECT {_COLUMNS} FROM branches ORDER BY id")]
 
 
+def lineage(db: sqlite3.Connection, branch: int) -> list[Branch]:
+    """The branch, then its ancestors up to the root."""
+    rows = db.execute(
+        "WITH RECURSIVE line AS (SELECT * FROM branches WHERE id = ?"
+        " UNION ALL SELECT branches.* FROM branches JOIN line ON branches.id = line.parent)"
+        f" SELECT {_COLUMNS} FROM line",
+        (branch,),
+    ).fetchall()
+    if not rows:
+        raise NotFound(_GONE)
+    return [Branch(*row) for row in rows]
+
+
 def create(db: sqlite3.Connection, name: str, parent: int, *, snapshot: bool = False) -> Branch:
     with transaction(db):
-        if find(db, name):
-            raise Conflict(f"A branch named {name!r} exists already. Choose another name.")
-        row = (name, parent, snapshot, tick(db), int(time.time()))
+        _require_free(db, name)
+        row = (name, get(db, parent).id, snapshot, tick(db), int(time.time()))
         cursor = db.execute("INSERT INTO branches (name, parent, snapshot, born, created) VALUES (?, ?, ?, ?, ?)", row)
         return Branch(cursor.lastrowid or 0, *row)
 
 
 def rename(db: sqlite3.Connection, branch: int, name: str) -> None:
     with transaction(db):
+        if get(db, branch).name != name:
+            _require_free(db, name)
+            tick(db)
+            db.execute("UPDATE branches SET name = ? WHERE id = ?", (name, branch))
+
+
+def delete(db: sqlite3.Connection, branch: int) -> None:
+    """Remove a branch that no other reads from, with all that it wrote. `compact` frees the text and vectors."""
+    with transaction(db):
+        name = get(db, branch).name
+        if branch == ROOT:
+            raise InvalidInput(f"{name!r} is the root branch, which cannot be deleted.")
+        if child := db.execute("SELECT name FROM branches WHERE parent = ?", (branch,)).fetchone():
+            raise Conflict(f"The branch {child[0]!r} reads from {name!r}. Delete it first.")
         tick(db)
-        db.execute("UPDATE branches SET name = ? WHERE id = ?", (name, branch))
+        db.execute("DELETE FROM versions WHERE branch = ?", (branch,))
+        db.execute("DELETE FROM branches WHERE id = ?", (branch,))
 
 
-def view_of(db: sqlite3.Connection, branch: int, at: int = LATEST) -> View:
-    """What the branch sees now, or saw when the clock read `at`."""
+def view_of(db: sqlite3.Connection, branch: int) -> View:
+    """What the branch sees."""
+    layers = lineage(db, branch)
     spans: list[Span] = []
-    names = {}
-    current: int | None = branch
-    while current is not None:
-        layer = get(db, current)
-        names[layer.id] = layer.name
-        until = at
-        for seq, target in db.execute(
-            "SELECT seq, target FROM rollbacks WHERE branch = ? ORDER BY seq DESC", (current,)
-        ):
-            if seq <= until:
-                spans.append(Span(layer.id, seq, until))
-                until = target
-        spans.append(Span(layer.id, 0, until))
-        current, at = layer.parent, min(at, layer.born) if layer.snapshot else at
-    return View(tuple(spans), names)
+    at = LATEST
+    for layer in layers:
+        spans += own_spans(db, layer.id, at)
+        at = parent_time(layer, at)
+    return View(tuple(spans), {layer.id: layer.name for layer in layers})
+
+
+def parent_time(branch: Branch, at: int) -> int:
+    """The clock reading at which the branch's parent is read, when the branch itself is read at `at`."""
+    return min(at, branch.born) if branch.snapshot else at
+
+
+def own_spans(db: sqlite3.Connection, branch: int, at: int = LATEST) -> list[Span]:
+    """The branch's own writes that stood when the clock read `at`, newest first."""
+    spans = []
+    latest = "SELECT seq, target FROM rollbacks WHERE branch = ? AND seq <= ? ORDER BY seq DESC LIMIT 1"
+    while rollback := db.execute(latest, (branch, at)).fetchone():
+        spans.append(Span(branch, rollback[0], at))
+        at = rollback[1]
+    return [*spans, Span(branch, 0, at)]
+
+
+def _require_free(db: sqlite3.Connection, name: str) -> None:
+    if find(db, name):
+        raise Conflict(f"A branch named {name!r} exists already. Choose another name.")

@@ -7,10 +7,14 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sapwood.store.branches import View
+from sapwood.store.branches import ROOT, Span, View, view_of
 from sapwood.store.database import tick
 
-_COLUMNS = "seq, branch, id, kind, path, content, data"
+_COLUMNS = "seq, branch, id, kind, path, content, data, base"
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+
+# Seeking span by span ignores how long a record's history is; reading the history ignores how deep the view is.
+_SPANS_WORTH_SEEKING = 8
 
 
 class Version(NamedTuple):
@@ -21,50 +25,104 @@ class Version(NamedTuple):
     path: str
     content: int | None  # None for a tombstone
     data: str
+    base: int | None = None
+
+
+class Draft(NamedTuple):
+    """A version that is not written yet."""
+
+    id: str
+    kind: str
+    path: str
+    content: int | None
+    data: str
 
 
 def write(db: sqlite3.Connection, branch: int, id: str, kind: str, path: str, content: int | None, data: str) -> int:
     """Append a version, inside a transaction. Returns its number."""
-    seq = tick(db)
-    db.execute("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", (seq, branch, id, kind, path, content, data))
-    return seq
+    return write_many(db, branch, [Draft(id, kind, path, content, data)])
+
+
+def write_many(db: sqlite3.Connection, branch: int, drafts: Sequence[Draft]) -> int:
+    """Append versions, inside a transaction. Returns the number of the last."""
+    hidden = {} if branch == ROOT else newest(db, view_of(db, branch).spans, [draft.id for draft in drafts])
+    bases = {id: version.base if version.branch == branch else version.seq for id, version in hidden.items()}
+    last = tick(db, len(drafts))
+    db.executemany(
+        f"INSERT INTO versions ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        ((seq, branch, *draft, bases.get(draft.id)) for seq, draft in enumerate(drafts, last - len(drafts) + 1)),
+    )
+    return last
+
+
+def load(db: sqlite3.Connection, seqs: Iterable[int]) -> list[Version]:
+    """The versions with these numbers, where they still exist."""
+    rows = db.execute(f"SELECT {_COLUMNS} FROM versions WHERE seq {_IN_LIST}", (json.dumps(list(seqs)),))
+    return list(map(Version._make, rows))
+
+
+def newest(db: sqlite3.Connection, spans: Sequence[Span], ids: Iterable[str]) -> dict[str, Version]:
+    """The version of each id that wins in these spans, be it a tombstone."""
+    find = _seek if len(spans) <= _SPANS_WORTH_SEEKING else _sift
+    return {version.id: version for version in find(db, spans, list(ids))}
 
 
 def lookup(db: sqlite3.Connection, view: View, ids: Iterable[str]) -> dict[str, Version]:
     """The visible version of each of these ids that has one."""
-    rows = db.execute(
-        f"SELECT {_COLUMNS} FROM versions WHERE seq IN (SELECT (SELECT max(seq) FROM versions"
-        " WHERE id = wanted.value AND branch = json_extract(span.value, '$[0]')"
-        " AND seq > json_extract(span.value, '$[1]') AND seq <= json_extract(span.value, '$[2]'))"
-        " FROM json_each(?) AS wanted, json_each(?) AS span)",
-        (json.dumps(list(ids)), json.dumps(view.spans)),
-    )
-    order = {branch: depth for depth, branch in enumerate(view.names)}
-    newest_last = sorted((Version(*row) for row in rows), key=lambda version: (-order[version.branch], version.seq))
-    winners = {version.id: version for version in newest_last}
-    return {id: version for id, version in winners.items() if version.content is not None}
+    return {id: version for id, version in newest(db, view.spans, ids).items() if version.content is not None}
+
+
+def ids_written(
+    db: sqlite3.Connection,
+    branches: Iterable[int],
+    kinds: Sequence[str] | None,
+    path: str | None = None,
+    limit: int = -1,
+) -> list[str]:
+    """The ids that these branches ever wrote with these kinds (None for any) and this path."""
+    query, arguments = f"SELECT DISTINCT id FROM versions WHERE branch {_IN_LIST}", [json.dumps(list(branches))]
+    if kinds is not None:
+        query, arguments = f"{query} AND kind {_IN_LIST}", [*arguments, json.dumps(list(kinds))]
+    if path is not None:
+        query, arguments = f"{query} AND path = ?", [*arguments, path]
+    return [id for (id,) in db.execute(f"{query} LIMIT ?", (*arguments, limit))]
 
 
 def visible(db: sqlite3.Connection, view: View, kinds: Sequence[str], path: str | None = None) -> list[Version]:
     """The visible versions of these kinds, and if `path` is given, of that file alone."""
-    ids = db.execute(
-        "SELECT DISTINCT id FROM versions WHERE branch IN (SELECT value FROM json_each(?))"
-        " AND kind IN (SELECT value FROM json_each(?))" + ("" if path is None else " AND path = ?"),
-        (json.dumps(list(view.names)), json.dumps(list(kinds)), *([] if path is None else [path])),
-    )
-    found = lookup(db, view, [id for (id,) in ids]).values()
+    found = lookup(db, view, ids_written(db, view.names, kinds, path)).values()
     return [version for version in found if version.kind in kinds and path in (None, version.path)]
 
 
 def with_contents(db: sqlite3.Connection, view: View, contents: Iterable[int]) -> list[Version]:
     """The visible versions that use these contents."""
     wanted = set(contents)
-    ids = db.execute(
-        "SELECT DISTINCT id FROM versions WHERE content IN (SELECT value FROM json_each(?))", (json.dumps([*wanted]),)
-    )
+    ids = db.execute(f"SELECT DISTINCT id FROM versions WHERE content {_IN_LIST}", (json.dumps([*wanted]),))
     return [version for version in lookup(db, view, [id for (id,) in ids]).values() if version.content in wanted]
 
 
 def with_prefix(db: sqlite3.Connection, view: View, prefix: str) -> list[Version]:
     ids = db.execute("SELECT DISTINCT id FROM versions WHERE id >= ? AND id < ?", (prefix, prefix + "\U0010ffff"))
     return list(lookup(db, view, [id for (id,) in ids]).values())
+
+
+def _seek(db: sqlite3.Connection, spans: Sequence[Span], ids: list[str]) -> list[Version]:
+    in_span = "(SELECT max(seq) FROM versions WHERE id = wanted.value AND branch = ? AND seq > ? AND seq <= ?), "
+    rows = db.execute(
+        f"SELECT {_COLUMNS} FROM versions"
+        f" WHERE seq IN (SELECT coalesce({in_span * len(spans)}NULL) FROM json_each(?) AS wanted)",
+        (*(bound for span in spans for bound in span), json.dumps(ids)),
+    )
+    return list(map(Version._make, rows))
+
+
+def _sift(db: sqlite3.Connection, spans: Sequence[Span], ids: list[str]) -> list[Version]:
+    ranked: dict[int, list[tuple[int, Span]]] = {}
+    for rank, span in enumerate(spans):
+        ranked.setdefault(span.branch, []).append((-rank, span))
+    best: dict[str, tuple[int, int]] = {}
+    for id, branch, seq in db.execute(f"SELECT id, branch, seq FROM versions WHERE id {_IN_LIST}", (json.dumps(ids),)):
+        for rank, span in ranked.get(branch, ()):
+            if span.after < seq <= span.until:
+                best[id] = max(best.get(id, (rank, seq)), (rank, seq))
+    return load(db, (seq for _, seq in best.values()))

@@ -1,0 +1,1 @@
+"""The vector index: Chroma, in a child process or on a server, always rebuildable from the store."""

@@ -1,0 +1,233 @@
+"""A store's vector index: kept in step with the stored vectors, checked, and rebuilt when it cannot be trusted."""
+
+from __future__ import annotations
+
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from sapwood.errors import IndexUnavailable
+from sapwood.index import audit, state
+from sapwood.index import folder as folders
+from sapwood.index.backend import Backend, IndexDamaged, Neighbours, Space
+from sapwood.index.metrics import Floats, unpack
+from sapwood.index.process import ProcessBusy
+from sapwood.index.query import Near, Query
+from sapwood.index.state import State
+from sapwood.store import contents, vectors
+from sapwood.store.branches import View
+from sapwood.store.database import reading
+from sapwood.store.versions import Version
+
+CHROMA_FOLDER = "chroma"
+STATE_FILE = "state.json"
+BATCH = 256
+# Chroma never reuses the place of a deleted vector, so they are left in, and shed by a rebuild at this share.
+MAX_DEAD_SHARE = 0.2
+# An index that breaks this often without once becoming current would only break again.
+MAX_STRIKES = 3
+REST_SECONDS = 300.0
+
+
+class IndexStatus(NamedTuple):
+    backend: str
+    indexed: int
+    pending: int  # stored vectors that searches still scan exactly
+    rebuilds: int  # after damage, since this object was made
+    problem: str  # why the index is not in use now
+
+
+class Index:
+    """Any thread may call it, each with its own connection. Searches never wait for indexing, or depend on it."""
+
+    def __init__(self, backend: Backend, folder: Path, space: Space, report: Callable[[Exception], None]) -> None:
+        self._backend = backend
+        self._folder = folder
+        self._space = space
+        self._report = report
+        self._lock = threading.Lock()  # held for every change to the index
+        self._state = state.read(folder / STATE_FILE)
+        self._session: object | None = None  # a new token each time the collection is opened and found sound
+        self._damage: IndexDamaged | None = None
+        self._wanted = False
+        self._rebuilds = 0
+        self._strikes = 0
+        self._rest_until = 0.0
+        self._problem = ""
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether searches go through Chroma now."""
+        return self._session is not None and self._backend.is_open
+
+    def nearest(
+        self,
+        db: sqlite3.Connection,
+        view: View,
+        vector: Floats,
+        count: int,
+        kinds: Sequence[str] | None = None,
+        accept: Callable[[Version], bool] | None = None,
+    ) -> list[Near]:
+        """The `count` nearest visible records that have a vector, nearest first."""
+        query = Query(db, view, self._space.metric, np.asarray(vector, np.float32), count, kinds, accept)
+        self._wanted = True
+        with reading(db):
+            found = self._ask(query)
+            return query.exactly() if found is None else found
+
+    def catch_up(self, db: sqlite3.Connection, *, warm: bool = False) -> bool:
+        """Do one bounded step of checking, rebuilding or indexing, and say whether to call again.
+
+        A current index is opened only if `warm`, or after a search. Raises `IndexUnavailable` when no step can be made.
+        """
+        with self._lock:
+            self._wanted |= warm
+            if time.monotonic() < self._rest_until:
+                raise IndexUnavailable(self._problem)
+            try:
+                more = self._step_or_retry(db)
+            except (IndexUnavailable, OSError) as error:
+                self._session, self._problem = None, str(error)
+                raise IndexUnavailable(str(error)) from error
+            self._problem, self._strikes = "", self._strikes if more else 0
+            return more
+
+    def erase(self, db: sqlite3.Connection) -> None:
+        """Destroy the index, so that deleted vectors leave the disk. If its server is away, `catch_up` finishes."""
+        with self._lock:
+            self._discard(self._name(db))
+
+    def pending(self, db: sqlite3.Connection) -> int:
+        """How many stored vectors the index lacks."""
+        known = self._state
+        return vectors.count(db, after=known.upto if known and not self._damage else 0)
+
+    def status(self, db: sqlite3.Connection) -> IndexStatus:
+        with reading(db):
+            pending = self.pending(db)
+            indexed = vectors.count(db) - pending
+        return IndexStatus(self._backend.address, indexed, pending, self._rebuilds, self._problem)
+
+    def close(self) -> None:
+        """Let go of the collection until it is wanted again."""
+        with self._lock:
+            self._session, self._wanted = None, False
+            self._backend.close()
+
+    def _ask(self, query: Query) -> list[Near] | None:
+        session, known = self._session, self._state
+        if not (self.is_ready and known and known.size and known.width and known.dimension == len(query.vector)):
+            return None
+
+        def fetch(count: int) -> Neighbours:
+            return self._backend.query(query.vector[None], count, patient=False)[0]
+
+        try:
+            found = query.through(fetch, known.width, known.upto, known.size)
+        except ProcessBusy:
+            return None
+        except IndexUnavailable as error:
+            if self._session is session:
+                self._note(error)
+            return None
+        return found if self._session is session else None  # a half-rebuilt index may have answered
+
+    def _note(self, error: IndexUnavailable) -> None:
+        self._session, self._problem = None, str(error)
+        if isinstance(error, IndexDamaged):
+            self._damage = error
+
+    def _step_or_retry(self, db: sqlite3.Connection) -> bool:
+        """One failure is normal after damage or a killed process. Two in a row are the caller's to wait out."""
+        may_retry = self._backend.is_local and not self._problem
+        try:
+            return self._step(db)
+        except IndexUnavailable as error:
+            self._note(error)
+            if time.monotonic() < self._rest_until or not (may_retry or isinstance(error, IndexDamaged)):
+                raise
+        return self._step(db)
+
+    def _step(self, db: sqlite3.Connection) -> bool:
+        known = self._trusted(db)
+        batch = vectors.after(db, known.upto, BATCH)
+        if not (batch or (known.size and (self._wanted or self.is_ready))):
+            return False
+        if not self.is_ready:
+            known = self._open(db, known)
+        elif not self._backend.is_local:
+            self._check_size(known)
+        if batch:
+            matrix = unpack([row.vector for row in batch])
+            self._backend.add([row.seq for row in batch], matrix)
+            self._save(known._replace(upto=batch[-1].seq, size=self._backend.count(), dimension=matrix.shape[1]))
+            return True
+        if known.size >= 1.5 * known.audited:
+            self._save(known._replace(width=self._audit(db, known), audited=known.size))
+        return False
+
+    def _trusted(self, db: sqlite3.Connection) -> State:
+        """The state of the index, which is first emptied if it is damaged, foreign or full of deleted vectors."""
+        known = self._state
+        fresh = State(self._name(db), f"{self._backend.address} {self._space}")
+        if known and known[:2] == fresh[:2] and known.upto <= vectors.last_issued(db):
+            if known.fingerprint != self._backend.fingerprint():
+                self._damage = self._damage or IndexDamaged("The index's files were changed, or a write was cut short.")
+            with reading(db):
+                alive = vectors.count(db) - vectors.count(db, after=known.upto)
+            if not self._damage and known.size - alive <= MAX_DEAD_SHARE * known.size:
+                return known
+        if self._damage:
+            self._count_rebuild(self._damage)
+        self._discard(fresh.name)
+        return self._save(fresh)
+
+    def _count_rebuild(self, damage: IndexDamaged) -> None:
+        if self._strikes == MAX_STRIKES:
+            self._strikes, self._rest_until = 0, time.monotonic() + REST_SECONDS
+            raise IndexUnavailable(f"{damage} Rebuilding has not helped, so searches scan exactly for now.")
+        self._strikes += 1
+        self._rebuilds += 1
+        self._report(IndexDamaged(f"{damage} The vector index is being rebuilt."))
+
+    def _open(self, db: sqlite3.Connection, known: State) -> State:
+        self._session = None
+        self._backend.open(known.name, self._space)
+        self._check_size(known)
+        width = self._audit(db, known)
+        if known.width and not width and known.audited:
+            raise IndexDamaged("The index misses vectors that it used to find.")
+        known = self._save(known._replace(width=width))
+        self._session = object()
+        return known
+
+    def _check_size(self, known: State) -> None:
+        if self._backend.count() < known.size:
+            raise IndexDamaged("The index has lost vectors.")
+
+    def _audit(self, db: sqlite3.Connection, known: State) -> int:
+        with reading(db):
+            width = audit.needed_width(db, self._backend, self._space.metric, known.upto, known.size)
+        return width if self._space.hnsw.ef_search is None else 1
+
+    def _save(self, known: State) -> State:
+        self._state = known._replace(fingerprint=self._backend.fingerprint())
+        state.write(self._folder / STATE_FILE, self._state)
+        return self._state
+
+    def _discard(self, name: str) -> None:
+        known, self._state, self._session, self._damage = self._state, None, None, None
+        (self._folder / STATE_FILE).unlink(missing_ok=True)
+        if not self._backend.is_local:
+            folders.remove(self._folder / CHROMA_FOLDER)  # from before the server was configured
+        for stale in {name, known.name if known else name}:
+            self._backend.drop(stale)
+
+    def _name(self, db: sqlite3.Connection) -> str:
+        return f"sapwood-{contents.digest(db, 'index', self._backend.owner).hex()}"

@@ -1,0 +1,104 @@
+"""Finds the nearest records that a view sees: through the index where that pays, otherwise exactly."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sapwood.index import scan
+from sapwood.index.backend import IndexDamaged, Neighbours
+from sapwood.index.metrics import Floats, Metric, agree, distances, unpack
+from sapwood.store import vectors, versions
+from sapwood.store.branches import View
+from sapwood.store.versions import Version
+
+# Up to this many records, scanning them costs about as much as asking the index again.
+FEW = 600
+# Past this many results, the index is slower than a scan of all.
+MAX_FETCH = 3000
+
+
+class Near(NamedTuple):
+    """A visible record, with its true distance from the query and its stored vector."""
+
+    version: Version
+    distance: float
+    vector: bytes
+
+
+@dataclass(frozen=True)
+class Query:
+    """One search, within one read transaction."""
+
+    db: sqlite3.Connection
+    view: View
+    metric: Metric
+    vector: Floats
+    count: int
+    kinds: Sequence[str] | None = None
+    accept: Callable[[Version], bool] | None = None
+
+    def exactly(self) -> list[Near]:
+        few = self._among_few()
+        return self._scan(after=0) if few is None else few
+
+    def through(self, fetch: Callable[[int], Neighbours], width: int, upto: int, size: int) -> list[Near]:
+        """Fetch more and more from an index of the vectors up to `upto`, until enough of them are visible."""
+        wanted = first = max(width, 2 * self.count)
+        while wanted <= MAX_FETCH:
+            seqs, claimed = fetch(min(wanted, size))
+            found = self._verified(seqs, claimed, upto)
+            if len(found) >= self.count:
+                return self._best([*found, *self._scan(after=upto)])
+            if wanted == first and (few := self._among_few()) is not None:
+                return few
+            if wanted >= size:
+                break
+            wanted *= 4
+        return self._scan(after=0)
+
+    def _verified(self, seqs: list[int], claimed: list[float], upto: int) -> list[Near]:
+        """The nearest visible records among an index's results."""
+        owners = vectors.contents_of(self.db, seqs)
+        claims = {owners[seq]: claim for seq, claim in zip(seqs, claimed, strict=True) if seq in owners and seq <= upto}
+        return self._measure(self._first_visible(list(claims)), claims)
+
+    def _among_few(self) -> list[Near] | None:
+        ids = versions.ids_written(self.db, self.view.names, self.kinds, limit=FEW + 1)
+        if len(ids) > FEW:
+            return None
+        return self._best(self._measure(self._wanted(versions.lookup(self.db, self.view, ids).values())))
+
+    def _scan(self, after: int) -> list[Near]:
+        if after >= vectors.last_issued(self.db):
+            return []
+        return self._best(self._measure(self._first_visible(scan.ranked(self.db, self.metric, self.vector, after))))
+
+    def _first_visible(self, contents: Sequence[int]) -> list[Version]:
+        """The visible records of the first of these contents, enough to fill the answer if there are enough."""
+        found: list[Version] = []
+        start, step = 0, self.count + self.count // 4
+        while start < len(contents) and len(found) < self.count:
+            found += self._wanted(versions.with_contents(self.db, self.view, contents[start : start + step]))
+            start, step = start + step, step * 2
+        return found
+
+    def _wanted(self, found: Iterable[Version]) -> list[Version]:
+        of_kind = (version for version in found if self.kinds is None or version.kind in self.kinds)
+        return list(filter(self.accept, of_kind))
+
+    def _measure(self, found: list[Version], claims: Mapping[int, float] | None = None) -> list[Near]:
+        rows = vectors.of_contents(self.db, {version.content or 0 for version in found})
+        if not rows:
+            return []
+        matrix = unpack([row.vector for row in rows])
+        true = distances(self.metric, matrix, self.vector)
+        if claims and not agree(self.metric, [claims[row.content] for row in rows], true, matrix, self.vector):
+            raise IndexDamaged("The index gave distances that the stored vectors do not have.")
+        measured = {row.content: (distance, row.vector) for row, distance in zip(rows, true.tolist(), strict=True)}
+        return [Near(version, *measured[version.content]) for version in found if version.content in measured]
+
+    def _best(self, found: list[Near]) -> list[Near]:
+        return sorted(found, key=lambda near: (near.distance, near.version.id))[: self.count]
