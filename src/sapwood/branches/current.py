@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 import sqlite3
+import time
 from typing import NamedTuple
 
+from sapwood.branches import changes, records, reflog
 from sapwood.errors import NotFound
+from sapwood.git import Checkout
 from sapwood.projects import Place
 from sapwood.store import branches
+from sapwood.store.branches import ROOT
+
+_MAX_BASES = 20
 
 
 class Selection(NamedTuple):
@@ -22,17 +28,113 @@ def select(
 ) -> Selection:
     """The collection for a git branch (empty when detached or without git), as it was checked out at time `at`.
 
-    Without `create` nothing is written, and a branch that has no collection yet reads its base's.
+    With `create`, git is followed first. Without it nothing is written, and a new branch reads its base's collection.
     """
-    found = branches.find(db, git_branch)
-    if found is None and git_branch and create:
-        found = branches.create(db, git_branch, branches.ROOT)
-    return Selection(found.id if found else branches.ROOT, branches.ROOT)
+    if create:
+        _catch_up(db, place)
+    home = home_of(db, place, git_branch, at, create=create)
+    target = switched_to(db, home, at)
+    if target != home and not db.execute("SELECT 1 FROM branches WHERE id = ?", (target,)).fetchone():
+        from sapwood.branches import late
+
+        target = late.for_deleted_sandbox(db, home, target) if create else home
+    if target != home:
+        return Selection(target, target)
+    return Selection(home if at is None else _after_merges(db, home, at), ROOT)
 
 
 def select_named(db: sqlite3.Connection, place: Place, name: str) -> Selection:
     """The collection that `--branch` names."""
-    found = branches.find(db, name)
+    _catch_up(db, place)
+    branch = named(db, name).id
+    return Selection(branch, ROOT if branch == ROOT or records.get(db, branch) else branch)
+
+
+def named(db: sqlite3.Connection, name: str) -> branches.Branch:
+    found = branches.find(db, name.encode("utf-8", "replace").decode())
     if found is None:
         raise NotFound(f"There is no branch named {name!r}. `sapwood branch list` shows them.")
-    return Selection(found.id, branches.ROOT)
+    return found
+
+
+def home_of(db: sqlite3.Connection, place: Place, name: str, at: float | None = None, *, create: bool = False) -> int:
+    """The collection of the git branch itself, whatever sandbox is on."""
+    if place.checkout is None:
+        return ROOT
+    if not name:
+        return _detached(db, place.checkout, time.time() if at is None else at)
+    if not create:
+        return _as_it_stands(db, place.checkout, name)
+    if at is None and (record := records.live(db, name)):
+        return record.branch
+    at = time.time() if at is None else at
+    if branch := records.bearer(db, name, at):
+        return branch
+    from sapwood.branches import late  # runs git, which a hook must not
+
+    return late.for_unknown_name(db, place.checkout, name, at)
+
+
+def switched_to(db: sqlite3.Connection, home: int, at: float | None = None) -> int:
+    """The sandbox that takes new memory in place of `home`, or else `home`."""
+    row = db.execute(
+        "SELECT target FROM switches WHERE home = ? AND at <= coalesce(?, at) ORDER BY rowid DESC LIMIT 1", (home, at)
+    ).fetchone()
+    return int(row[0]) if row else home
+
+
+def _catch_up(db: sqlite3.Connection, place: Place) -> None:
+    if changes.pending(db, place):
+        from sapwood.branches import follow  # too slow to import for a hook, or when nothing changed
+
+        follow.catch_up(db, place, time.time())
+
+
+def _after_merges(db: sqlite3.Connection, branch: int, at: float) -> int:
+    """Where a late event would be by now, had it been learned from at once."""
+    passed = {branch}
+    while (record := records.get(db, branch)) and (merges := records.merges(db, branch)):
+        targets = [merge.target for merge in merges if at <= merge.at]
+        if record.ended is None:  # it must go on seeing the event
+            targets = [target for target in targets if target in records.lineage(db, branch)]
+        else:
+            targets += records.merged_into(db, record)
+        if not targets or targets[0] in passed:
+            break
+        branch = targets[0]
+        passed.add(branch)
+    return branch
+
+
+def _as_it_stands(db: sqlite3.Connection, checkout: Checkout, name: str) -> int:
+    """By reading alone, the collection of a git branch that may be new, renamed or made again."""
+    for _ in range(_MAX_BASES):
+        record = records.live(db, name)
+        if record and (record.branch == ROOT or record.stamp == reflog.stamp_of(checkout.common_dir, name)):
+            return record.branch
+        log = reflog.branch_log(checkout.common_dir, name)
+        known = (found for former in {name, *log.names} if (found := records.live(db, former)))
+        if record := records.continued_by(log, name, known):
+            return record.branch
+        if not (name := reflog.source_of(log, lambda: reflog.stays(checkout.git_dir))):
+            break
+    return ROOT
+
+
+def _detached(db: sqlite3.Connection, checkout: Checkout, at: float) -> int:
+    """A detached HEAD uses the branch whose commit was checked out, and otherwise the trunk."""
+    later = None
+    for stay in reversed([stay for stay in reflog.stays(checkout.git_dir) if stay.since <= at]):
+        if later and later.arrived != stay.left and not later.names[0].startswith("HEAD"):
+            break
+        for revision in map(reflog.revision_base, reversed(stay.names)):
+            if branch := records.bearer(db, revision, at) or records.bearer(db, revision.partition("/")[2], at):
+                return branch
+        later = stay
+    if later is None:
+        return ROOT
+    commit = later.arrived or (later.entries[0].new if later.entries else "")
+    for record in records.every(db):
+        if record.ended is None and commit in reflog.branch_log(checkout.common_dir, record.name).commits:
+            return record.branch
+    return ROOT
