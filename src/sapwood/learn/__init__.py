@@ -1,0 +1,1 @@
+"""Learning from sessions: what failed, what fixed it, and how the project is tested and built."""

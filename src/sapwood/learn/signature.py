@@ -1,0 +1,149 @@
+"""Reducing a command's output to errors that can be recognised the next time."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sapwood.learn.toolchains import CHECK, NATURES, OTHER, RULES, SETUP, SLIP, SUMMARY, Rule
+from sapwood.text import one_line, printable
+
+MAX_ERRORS = 6
+LINE_LIMIT = 160
+_HEAD, _TAIL, _WIDTH = 5000, 9000, 400
+_MATCHES_PER_RULE = 12
+_WORDS_THAT_STAND_ALONE = 4
+_WORDS_THAT_OUTWEIGH_A_NAME = 10
+
+# Source that a traceback or a diagnostic quotes, and warnings: they hold the words of errors without being one.
+_NOT_AN_ERROR = (
+    r"(?i)\s*(?:raise |throw |except |print\(|self\.|>\s{2,}|\d+ +[|│]|[+#]|warning\b|warn |npm warn |\[warning\]|hint:)"
+    r"|\S+ warning: "
+)
+_SETUP_WORDS = (
+    r"(?i)\b(?:not (?:be )?(?:set|configured|installed|found|running|available|initiali[sz]ed)|must be (?:set|run)|unset"
+    r"|no such file|environment|configuration|missing|requires|out of (?:date|sync)|outdated|stale|dependenc(?:y|ies)"
+    r"|(?:could not|couldn't|cannot|unable to|failed to) (?:find|connect|locate)|refused|denied|already in use"
+    r"|(?:please|first|try|you) (?:run|running|install)|run [`'\"]\w+|did you (?:run|forget))\b"
+)
+_TROUBLE_WORDS = r"(?i)\b(?:error|fatal|failed|failure|cannot|can't|could not|unable|invalid|unknown|unsupported)\b"
+_ABOUT_A_FILE = r"(?i)no such file|not found|not exist|find|resolve|ENOENT|denied|missing|no rule|required|load"
+_PATH = r"(?<![\w@.:/\\-])(?:(?:[A-Za-z]:|~|\.\.?|file://)?[/\\][\w.@+~/\\-]+|[\w.@+-]+/[\w.@+/-]*\.[A-Za-z]{1,5}\b)"
+_PARTICULARS = (
+    r"(?P<keep>(?:localhost|\d+\.\d+\.\d+\.\d+|::1?\]?):[1-2]?\d{2,4}\b|(?:port|status|HTTP|Errno) [1-2]?\d{1,4}\b)"
+    r"|\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b"
+    r"|\btmp[\w.]{6,}|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|\b(?=\w{8})[A-Za-z_]*\d+[A-Za-z]+\d\w*"
+    r"|\b[\w-]+\.[a-z]{1,4}(?::\d+)+|(?<![A-Za-z\d])v?\d[\w.:]*(?: (?:ms|s|seconds?)\b)?"
+)
+_NAME = r"[`'\"‘][^`'\"’]{1,80}[`'\"’]|\b\w+(?:[._/-]+\w+)+|\b_\w+|\b[A-Z]{3,}\b|\b[A-Za-z][a-z]+[A-Z]\w*"
+
+
+class Error(NamedTuple):
+    """`key` is the same for two sightings of one error; `shape` also for errors that differ only in `names`."""
+
+    line: str
+    nature: str
+    key: str
+    shape: str = ""
+    names: tuple[str, ...] = ()
+    particulars: tuple[str, ...] = ()  # what the key leaves out, such as a branch name
+    wordy: bool = False  # the message says so much that a name in it is probably incidental
+
+
+def errors_in(output: str, *, failed: bool = True) -> list[Error]:
+    """The distinct errors in the output, the most telling first. Unknown wording counts only if the command `failed`."""
+    text = readable(output)
+    found = sorted(_matches(text), key=lambda pair: (NATURES.index(pair[1].nature), pair[0]))
+    errors = [error for _, error in found]
+    slips = [error for error in errors if error.nature == SLIP]
+    if slips and one_line(text[text.rfind("\n") + 1 :]).startswith(slips[-1].line.rstrip("…")):
+        return slips[-1:]
+    if failed and all(error.nature == SUMMARY for error in errors):
+        errors[:0] = _guess(text, {error.line for error in errors})
+    distinct: dict[str, Error] = {}
+    for error in errors:
+        distinct.setdefault(error.key, error)
+    return list(distinct.values())[:MAX_ERRORS]
+
+
+def readable(output: str) -> str:
+    """The head and tail of the output, without colour, blank lines or overlong ones."""
+    if len(output) > _HEAD + _TAIL:
+        output = output[:_HEAD] + "\n" + output[-_TAIL:]
+    # Hooks that report through JSON leave their line ends escaped.
+    lines = printable(output).replace("\\n\\n", "\n").replace(".\\n", ".\n").split("\n")
+    return "\n".join(line[:_WIDTH].rstrip() for line in lines if line.strip())
+
+
+def _matches(text: str) -> Iterator[tuple[int, Error]]:
+    """Each line that a rule claims, with its place in the order of causes."""
+    lower = text.lower()
+    claimed: set[int] = set()
+    for rule in RULES:
+        if not any(cue in lower for cue in rule.cues.split("|")):
+            continue
+        for _, match in zip(range(_MATCHES_PER_RULE), re.finditer(rule.pattern, text, re.M), strict=False):
+            anchor = match.start("message") if match.groupdict().get("message") else match.start()
+            start = text.rfind("\n", 0, anchor) + 1
+            if start in claimed or re.match(_NOT_AN_ERROR, text[start : start + 80]):
+                continue
+            claimed.add(start)
+            end = text.find("\n", match.end())
+            line = text[start : end if end >= 0 else None]
+            yield -start if line.startswith("Caused by") else start, _from_rule(rule, match, line, anchor - start)
+
+
+def _from_rule(rule: Rule, match: re.Match[str], line: str, offset: int) -> Error:
+    groups = {name: value for name, value in match.groupdict().items() if value}
+    message = groups.get("message", match[0])
+    particulars = tuple(value for name, value in groups.items() if name.startswith("any"))
+    for value in particulars:
+        message = "#".join(message.rsplit(value, 1))
+    if "kind" in groups and len(message.split()) < _WORDS_THAT_STAND_ALONE:
+        message = f"{groups['kind'].rpartition('.')[2]}: {message}"
+    nature = rule.nature
+    if nature == OTHER and re.search(_SETUP_WORDS, message):
+        nature = SETUP
+    elif nature == CHECK and "message" in groups and re.search(_SETUP_WORDS, message):
+        nature = OTHER
+    if offset > LINE_LIMIT // 2 and len(line) > LINE_LIMIT:
+        line = line[offset:]
+    error = _error(re.sub(r"^E\s+", "", line), nature, message)
+    return error._replace(particulars=particulars, wordy=error.wordy and rule.nature == OTHER)
+
+
+def _guess(text: str, summaries: set[str]) -> list[Error]:
+    """For a tool that no rule knows: the first line that sounds like trouble, or else the last line."""
+    lines = [line for line in text.split("\n") if line and one_line(line, LINE_LIMIT) not in summaries]
+    lines = [line for line in lines if not re.match(_NOT_AN_ERROR, line)][-40:]
+    for words, nature in ((_SETUP_WORDS, SETUP), (_TROUBLE_WORDS, OTHER)):
+        for number, line in enumerate(lines):
+            if re.search(words, line):
+                whole = " ".join(lines[number : number + 2]) if line.endswith(":") else line
+                return [_error(whole, nature, whole)]
+    if not lines:
+        return []
+    # A tool that gives up says little. After a long report, the last line is only where the program stopped.
+    is_message = len(lines) <= 3 and len(re.findall(r"[^\W\d]{2,}", lines[-1])) >= 3
+    return [_error(lines[-1], OTHER if is_message else CHECK, lines[-1])]
+
+
+def _error(line: str, nature: str, message: str) -> Error:
+    keeps_file_names = bool(re.search(_ABOUT_A_FILE, message))
+    text = re.sub(r"^\s*\S+?(?::\d+)+:? |\[[^\]\d]{0,4}\d[^\]]{4,30}\]", "", message)
+    text = re.sub(_PATH, lambda path: _file_name(path[0]) if keeps_file_names else "#", text)
+    text = re.sub(_PARTICULARS, lambda found: re.sub(r"^.*:", "port ", found["keep"] or "#"), text)
+    names = tuple(name.strip("`'\"‘’") for name in re.findall(_NAME, text))
+    shape = _squeeze(re.sub(_NAME, "#", text))
+    wordy = len(re.findall(r"[a-z]{2,}", shape)) >= _WORDS_THAT_OUTWEIGH_A_NAME
+    return Error(one_line(line, LINE_LIMIT), nature, _squeeze(text), shape, names[:8], wordy=wordy)
+
+
+def _file_name(path: str) -> str:
+    return re.split(r"[/\\]", path.rstrip("/\\."))[-1]
+
+
+def _squeeze(text: str) -> str:
+    words = re.sub(r"[`'\"‘’]", "", text).lower().split()
+    return re.sub(r"#(?:[ ,:#-]*#)+", "#", " ".join(words)).rstrip(". ")[:200]
