@@ -38,7 +38,8 @@ def bundle_files(host: str) -> dict[str, bytes]:
         for path in sorted(folder.rglob("*"))
         if path.suffix in (".json", ".js")
     }
-    return {**files, SKILL: (templates / "claude" / SKILL).read_bytes()}
+    # The skill marks a folder as ours, so it is written first.
+    return {SKILL: (templates / "claude" / SKILL).read_bytes(), **files}
 
 
 def changed_files(files: dict[str, bytes], folder: Path) -> list[str]:

@@ -1,0 +1,1 @@
+"""Learning from the transcripts of sessions that ran before Sapwood was there."""

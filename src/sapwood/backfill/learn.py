@@ -1,0 +1,122 @@
+"""Feeding transcripts through the same redaction and learning as hooks."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from itertools import islice
+
+from sapwood import learning, trace
+from sapwood.backfill.find import Transcript, place_of
+from sapwood.backfill.ledger import Ledger
+from sapwood.branches import current
+from sapwood.clean import clean, is_ignored
+from sapwood.errors import SapwoodError, StoreError
+from sapwood.hosts.transcripts.lines import Lines
+from sapwood.hosts.transcripts.readers import events
+from sapwood.model import DOC, Event
+from sapwood.store.database import transaction
+from sapwood.text import printable
+from sapwood.workspace import Workspace
+
+# The write lock is let go after this many, so that the worker and other commands get their turn.
+BATCH_EVENTS = 100
+
+
+@dataclass
+class Report:
+    sessions: set[str] = field(default_factory=set)
+    already_seen: set[str] = field(default_factory=set)
+    events: Counter[str] = field(default_factory=Counter)  # by host
+    memories: Counter[str] = field(default_factory=Counter)  # the new ones, by kind
+    unknown_lines: int = 0
+    failed_events: int = 0
+    skipped_files: list[str] = field(default_factory=list)
+
+
+def backfill(
+    ws: Workspace,
+    transcripts: Sequence[Transcript],
+    *,
+    dry_run: bool = False,
+    on_read: Callable[[int], None] | None = None,
+) -> Report:
+    """Learn what is new in the transcripts. It is safe to interrupt. `on_read` gets the bytes read so far."""
+    if not ws.is_on:
+        raise SapwoodError("Sapwood is off for this project. Run `sapwood on` first.")
+    report, ledger, done = Report(), Ledger(ws.db, ws.project.id), 0
+    before = _memories(ws.db)
+    for transcript in transcripts:
+        lines = Lines(transcript.path)
+        fresh = _fresh_events(ws, transcript, lines, ledger, report)
+        try:
+            while batch := list(islice(fresh, BATCH_EVENTS)):
+                for event in batch if dry_run else _learn(ws, batch, ledger, report):
+                    report.sessions.add(event.session)
+                    report.events[event.host] += 1
+                if on_read:
+                    on_read(done + lines.bytes_read)
+        except OSError as error:
+            report.skipped_files.append(f"{transcript.path}: {error.strerror}")
+        report.unknown_lines += lines.unknown
+        done += transcript.size
+    report.already_seen -= report.sessions
+    report.memories.update(kind for _, kind in _memories(ws.db) - before)
+    return report
+
+
+def _memories(db: sqlite3.Connection) -> set[tuple[str, str]]:
+    """The id and kind of all that sessions can add, on any branch."""
+    return set(map(tuple, db.execute("SELECT id, kind FROM versions WHERE content IS NOT NULL AND kind != ?", (DOC,))))
+
+
+def _fresh_events(
+    ws: Workspace, transcript: Transcript, lines: Lines, ledger: Ledger, report: Report
+) -> Iterator[Event]:
+    """The events that happened in this project and are not known yet, fit to be stored."""
+    locate = lru_cache(maxsize=64)(partial(place_of, ws.place))
+    for event in events(transcript.host, lines):
+        if transcript.foreign_root is not None:
+            event = _moved(event, transcript.foreign_root, str(ws.root))
+        place = locate(event.cwd)
+        if place is None:
+            continue
+        stamped = event._replace(project=ws.project.id, root=str(place.root), branch=printable(event.branch[:1024]))
+        if event.type == "stop" and not ws.config.capture_sessions:
+            stamped = stamped._replace(text="")
+        if not ledger.is_new(stamped):
+            report.already_seen.add(stamped.session)
+        elif not is_ignored(stamped, ws.config):
+            yield clean(stamped, ws.config)
+
+
+def _moved(event: Event, old: str, new: str) -> Event:
+    """The event as if it had happened under `new`."""
+
+    def move(path: str) -> str:
+        return new + path.removeprefix(old) if old and (path + os.sep).startswith(old + os.sep) else path
+
+    cwd = move(event.cwd) if old and event.cwd.startswith(old + os.sep) else new
+    return event._replace(cwd=cwd, edits=tuple(edit._replace(path=move(edit.path)) for edit in event.edits))
+
+
+def _learn(ws: Workspace, batch: list[Event], ledger: Ledger, report: Report) -> list[Event]:
+    """Returns those that took effect. The ledger is asked again under the lock, as another backfill may be running."""
+    learned = []
+    with transaction(ws.db):
+        for event in filter(ledger.is_new, batch):
+            try:
+                selection = current.select(ws.db, ws.place, event.branch, create=True, at=event.at)
+                if learning.apply(Workspace(ws.place, ws.config, ws.db, selection), event):
+                    learned.append(event)
+            except (StoreError, sqlite3.OperationalError):
+                raise
+            except Exception as error:  # one event's boundary, as in the worker
+                trace.record("backfill", error)
+                report.failed_events += 1
+            ledger.note(event)
+    return learned

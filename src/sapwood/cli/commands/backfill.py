@@ -1,0 +1,93 @@
+"""`sapwood backfill`"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+
+from sapwood import client
+from sapwood.backfill.find import Found, find
+from sapwood.backfill.learn import Report, backfill
+from sapwood.cli.options import JsonOption, ProjectOption, workspace
+from sapwood.cli.output import console, print_json, say, warn
+from sapwood.hosts.transcripts.readers import READERS
+from sapwood.text import plural
+from sapwood.workspace import Workspace
+
+
+def command(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="PATH", help="Transcripts, or folders of them, to read in place of the hosts' own."),
+    ] = None,
+    host: Annotated[
+        list[str] | None, typer.Option("--host", metavar="HOST", help=f"Only these: {', '.join(READERS)}.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count what would be read, and learn nothing.")] = False,
+    project: ProjectOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Learn from this project's earlier Claude Code, Codex, Gemini and Copilot sessions."""
+    with workspace(project) as ws:
+        found = find(ws.place, paths or (), host or ())
+        report = _with_progress(ws, found, dry_run)
+        if report.sessions and not dry_run:
+            client.nudge(ws)
+    skipped = found.skipped + report.skipped_files
+    for problem in skipped:
+        warn(f"Skipped {problem}")
+    if json:
+        print_json(
+            {
+                "dry_run": dry_run,
+                "transcripts": len(found.transcripts),
+                "sessions": len(report.sessions),
+                "already_seen": len(report.already_seen),
+                "events": report.events.total(),
+                "events_by_host": report.events,
+                "memories": report.memories,
+                "unknown_lines": report.unknown_lines,
+                "failed_events": report.failed_events,
+                "skipped_files": skipped,
+            }
+        )
+    elif found.transcripts:
+        _summarise(report, dry_run)
+    else:
+        say("Found no transcripts of this project. To read some from elsewhere, name them: `sapwood backfill PATH`.")
+    if paths and skipped and not found.transcripts:
+        raise typer.Exit(1)
+
+
+def _with_progress(ws: Workspace, found: Found, dry_run: bool) -> Report:
+    total = sum(transcript.size for transcript in found.transcripts)
+    columns = (TextColumn("{task.description}"), BarColumn(), DownloadColumn())
+    with Progress(*columns, console=console(stderr=True), disable=not total) as progress:
+        task = progress.add_task(f"Reading {plural(len(found.transcripts), 'transcript')}", total=total)
+        report = backfill(
+            ws, found.transcripts, dry_run=dry_run, on_read=lambda read: progress.update(task, completed=read)
+        )
+        progress.update(task, completed=total)
+    return report
+
+
+def _summarise(report: Report, dry_run: bool) -> None:
+    hosts = f" ({_counts(report.events)})" if report.events else ""
+    read = f"{plural(len(report.sessions), 'session')}, {plural(report.events.total(), 'event')}{hosts}"
+    say(f"Would learn from {read}." if dry_run else f"Learned from {read}.")
+    if report.memories:
+        say(f"New memories: {_counts(report.memories)}. `sapwood list` shows those of this branch.")
+    if report.already_seen:
+        say(f"Skipped {plural(len(report.already_seen), 'session')} already seen.")
+    if report.unknown_lines:
+        say(f"Skipped {plural(report.unknown_lines, 'unknown line')}.")
+    if report.failed_events:
+        warn(f"Could not learn from {plural(report.failed_events, 'event')}. `sapwood doctor` shows why.")
+
+
+def _counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in sorted(counts.items()))

@@ -1,0 +1,121 @@
+"""Working out what one host needs for an install or an uninstall, and carrying it out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sapwood.errors import Conflict, NotFound, SapwoodError
+from sapwood.install import codex, steps
+from sapwood.install.bundle import SKILL, bundle_files, changed_files
+from sapwood.install.registration import Registration, drop_disabled_entry, read_settings, registration
+from sapwood.install.steps import Step
+from sapwood.install.targets import NAME, PLUGIN, Target
+
+
+@dataclass(frozen=True)
+class Plan:
+    steps: list[Step]
+    notes: list[str]
+
+
+@dataclass
+class Outcome:
+    """What was done for a host, or in a dry run what would be."""
+
+    host: str
+    title: str
+    steps: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    error: str = ""
+
+
+def carry_out(planner: Callable[[Target], Plan], target: Target, *, dry_run: bool) -> Outcome:
+    return follow(lambda: planner(target), Outcome(target.name, target.title), dry_run=dry_run)
+
+
+def follow(planner: Callable[[], Plan], outcome: Outcome, *, dry_run: bool) -> Outcome:
+    """A failure is reported in the outcome, so that the other hosts still get their turn."""
+    try:
+        plan = planner()
+        for step in plan.steps:
+            if not dry_run:
+                step.run()
+            outcome.steps.append(step.description)
+        outcome.notes = plan.notes
+    except SapwoodError as error:
+        outcome.error = str(error)
+    except OSError as error:
+        outcome.error = f"{error}. Check the path, its permissions and the free space, then try again."
+    return outcome
+
+
+def install_plan(target: Target) -> Plan:
+    """Nothing is done that is already so. That also keeps Codex's trust, which any change to the folder ends."""
+    read_settings(target)
+    if not target.directory and not target.executable:
+        raise NotFound(f"`{target.program}` is not on PATH. Install {target.title} first.")
+    state, files = registration(target), bundle_files(target.name)
+    todo = _file_steps(target, files)
+    if not target.directory:
+        todo += _register_steps(target, state, files)
+    notes = []
+    if state.enabled is False and not todo:
+        notes.append(f"The plugin is switched off in {target.title}, and was left so.")
+    elif target.name == "codex" and (todo or not codex.was_ever_approved(target)):
+        notes.append(codex.APPROVE)
+    if not target.tested:
+        notes.append(f"This plugin follows {target.title}'s documentation and is untested.")
+    return Plan(todo, notes)
+
+
+def uninstall_plan(target: Target) -> Plan:
+    state, todo, notes = registration(target), [], []
+    if state.source and not state.ours:
+        notes.append(f"Its plugin comes from {state.source}, not from this installation, so it was left.")
+    elif state.ours and not target.directory and not target.executable:
+        notes.append(
+            f"`{target.program}` is not on PATH, so the {NAME} entries stay in {target.home / target.settings}."
+        )
+    elif state.ours and not target.directory:
+        todo += _unregister_steps(target, state)
+    if not target.owns_folder:
+        todo += steps.remove_files(bundle_files(target.name), target.folder)
+    elif (target.folder / SKILL).exists():
+        todo.append(steps.remove(target.folder))
+    return Plan(todo, notes)
+
+
+def _file_steps(target: Target, files: dict[str, bytes]) -> list[Step]:
+    folder = target.folder
+    strays = _strays(folder, files) if target.owns_folder else []
+    if strays and target.directory and not (folder / SKILL).exists():
+        raise Conflict(f"{folder} holds a plugin that Sapwood did not write. Remove it, then try again.")
+    return [*map(steps.remove, strays), *([steps.write(files, folder)] if changed_files(files, folder) else [])]
+
+
+def _strays(folder: Path, files: dict[str, bytes]) -> list[Path]:
+    """Files that an earlier release wrote and this one does not."""
+    return [path for path in folder.rglob("*") if path.is_file() and path.relative_to(folder).as_posix() not in files]
+
+
+def _register_steps(target: Target, state: Registration, files: dict[str, bytes]) -> list[Step]:
+    """A marketplace of our name from elsewhere is replaced, so that the hooks are never registered twice."""
+    todo = []
+    if not state.ours:
+        todo += _unregister_steps(target, state) if state.source else []
+        todo.append(steps.plugin_command(target, "marketplace", "add", str(target.folder)))
+    # Codex runs a copy, where the others load the folder itself.
+    stale_copy = target.name == "codex" and state.enabled and changed_files(files, codex.copy_folder(target, files))
+    if not state.ours or state.enabled is None or stale_copy:
+        todo.append(steps.plugin_command(target, target.verbs[0], PLUGIN))
+    return todo
+
+
+def _unregister_steps(target: Target, state: Registration) -> list[Step]:
+    todo = [] if state.enabled is None else [steps.plugin_command(target, target.verbs[1], PLUGIN)]
+    todo.append(steps.plugin_command(target, "marketplace", "remove", NAME))
+    if target.name == "copilot":
+        todo.append(Step(f"drop {PLUGIN} from {target.home / target.settings}", lambda: drop_disabled_entry(target)))
+    return todo

@@ -1,0 +1,32 @@
+"""Sapwood's own part of an uninstall: stopping the worker and, if asked, deleting the data."""
+
+from __future__ import annotations
+
+from sapwood import client, launch, paths
+from sapwood.install import steps
+from sapwood.install.plans import Outcome, Plan, follow
+from sapwood.install.steps import Step
+
+
+def shut_down(*, purge: bool, dry_run: bool) -> Outcome:
+    return follow(lambda: _plan(purge), Outcome("sapwood", "Sapwood"), dry_run=dry_run)
+
+
+def _plan(purge: bool) -> Plan:
+    """Data is deleted by name, because `SAPWOOD_HOME` may be a folder that holds other things too."""
+    running = client.worker_pid() is not None or launch.is_starting()
+    todo = [Step("stop the worker", client.stop_worker)] if running else []
+    notes = ["Sessions that are open keep their hooks until they are restarted."]
+    if not purge:
+        return Plan(
+            todo, [f"Memories are kept in {paths.data_dir()}. `sapwood uninstall --purge` deletes them.", *notes]
+        )
+    data = (
+        paths.projects_dir(),
+        paths.queue_dir(),
+        paths.set_aside_dir(),
+        paths.logs_dir(),
+        paths.run_dir(),
+        paths.data_dir() / "sequence",
+    )
+    return Plan(todo + [steps.remove(path) for path in data if path.exists()], notes)

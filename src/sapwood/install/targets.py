@@ -1,0 +1,105 @@
+"""Where each host keeps its settings and plugins, and the commands that register one."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from sapwood import paths
+from sapwood.hosts.registry import known
+
+NAME = "sapwood"
+PLUGIN = f"{NAME}@{NAME}"
+
+
+@dataclass(frozen=True)
+class Target:
+    """A host either loads plugins from a `directory` of its own, or has them registered by its `plugin` command."""
+
+    name: str
+    title: str
+    program: str
+    default_home: str
+    home_variable: tuple[str, str] = ("", "")  # a variable that moves the home, and the home's path under it
+    settings: str = ""
+    directory: str = ""
+    verbs: tuple[str, str] = ("install", "uninstall")
+    hooks: str = "hooks/hooks.json"
+    desktop: bool = False  # it may be there without a program on PATH
+    tested: bool = True
+
+    @property
+    def home(self) -> Path:
+        variable, below = self.home_variable
+        moved = os.environ.get(variable)
+        return Path(moved, below).absolute() if moved else Path.home() / self.default_home
+
+    @property
+    def folder(self) -> Path:
+        """Where our plugin's files go."""
+        return self.home / self.directory if self.directory else plugins_dir() / self.name
+
+    @property
+    def owns_folder(self) -> bool:
+        return self.directory != "."
+
+    @property
+    def executable(self) -> str | None:
+        """Native installers use these two folders, which a script's PATH often lacks."""
+        usual = os.pathsep.join(map(str, (Path.home() / ".local/bin", self.home / "local")))
+        found = shutil.which(self.program) or shutil.which(self.program, path=usual)
+        return found and os.path.abspath(found)
+
+    @property
+    def is_present(self) -> bool:
+        return bool(self.executable) or (self.desktop and self.home.is_dir())
+
+
+TARGETS = (
+    Target("claude", "Claude Code", "claude", ".claude", ("CLAUDE_CONFIG_DIR", ""), "settings.json"),
+    Target("codex", "Codex", "codex", ".codex", ("CODEX_HOME", ""), "config.toml", verbs=("add", "remove")),
+    # `gemini extensions install` would also mark the folder that it runs in as trusted.
+    Target(
+        "gemini",
+        "Gemini CLI",
+        "gemini",
+        ".gemini",
+        ("GEMINI_CLI_HOME", ".gemini"),
+        "settings.json",
+        "extensions/sapwood",
+    ),
+    Target("copilot", "Copilot CLI", "copilot", ".copilot", ("COPILOT_HOME", ""), "settings.json", hooks="hooks.json"),
+    Target(
+        "opencode",
+        "OpenCode",
+        "opencode",
+        ".config/opencode",
+        ("XDG_CONFIG_HOME", "opencode"),
+        directory=".",
+        hooks="plugins/sapwood.js",
+    ),
+    Target(
+        "cursor", "Cursor", "cursor-agent", ".cursor", directory="plugins/local/sapwood", desktop=True, tested=False
+    ),
+    Target(
+        "antigravity",
+        "Antigravity",
+        "agy",
+        ".gemini/config",
+        directory="plugins/sapwood",
+        hooks="hooks.json",
+        desktop=True,
+        tested=False,
+    ),
+)
+
+
+def target(name: str) -> Target:
+    wanted = known(name)
+    return next(each for each in TARGETS if each.name == wanted)
+
+
+def plugins_dir() -> Path:
+    return paths.data_dir() / "plugins"
