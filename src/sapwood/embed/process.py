@@ -37,8 +37,10 @@ class _Channel:
     def ask(self, request: Any) -> Future[bytes]:
         try:
             return self._thread.submit(self._exchange, request)
-        except RuntimeError as error:
-            raise EmbedderStopped("The embedder was let go. It starts again when needed.") from error
+        except RuntimeError:  # closed by another thread
+            refused: Future[bytes] = Future()
+            refused.set_exception(EmbedderStopped("The embedder was let go. It starts again when needed."))
+            return refused
 
     def close(self) -> None:
         self._thread.shutdown()

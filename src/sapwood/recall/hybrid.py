@@ -1,0 +1,84 @@
+"""Gathering what a branch sees of the keyword and vector matches, and scoring each by both."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Callable, Collection, Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple, Protocol
+
+from sapwood.model import KINDS
+from sapwood.recall import relevance
+from sapwood.recall.query import Query
+from sapwood.store import memories, versions
+from sapwood.store.branches import View
+from sapwood.store.versions import Version
+
+
+class Semantic(Protocol):
+    """One query's search by meaning. If the query's vector does not come in time, its answers are empty."""
+
+    def ask(self, text: str) -> None:
+        """Start embedding the query, so that keywords can be searched meanwhile."""
+
+    def nearest(self, view: View, count: int, kinds: Sequence[str], accept: Callable[[Version], bool]) -> list[Version]:
+        """The visible versions that are closest to the query."""
+
+    def similarities(self, contents: Collection[int]) -> dict[int, float]:
+        """The query's cosine with each of these contents that has a vector."""
+
+
+class Scope(NamedTuple):
+    """Which memories may be found. `path` is a file, a folder or a glob, from the project's root."""
+
+    kinds: Sequence[str] = KINDS
+    path: str = ""
+
+    def accepts(self, version: Version) -> bool:
+        return version.kind in self.kinds and self.holds(version.path)
+
+    def holds(self, path: str) -> bool:
+        if not self.path or f"{path}/".startswith(f"{self.path}/"):
+            return True
+        patterns = (self.path, f"{self.path}/*", self.path.replace("**/", ""))
+        return bool(path) and any(fnmatchcase(path, pattern) for pattern in patterns)
+
+
+def first_visible(db: sqlite3.Connection, view: View, contents: list[int], scope: Scope, count: int) -> list[Version]:
+    """The versions in scope of the first of these contents: at least `count` of them, if there are that many."""
+    found: list[Version] = []
+    start, step = 0, count
+    while start < len(contents) and len(found) < count:
+        page = contents[start : start + step]
+        place = {content: n for n, content in enumerate(page)}
+        inside = filter(scope.accepts, versions.with_contents(db, view, _written_in(db, page, scope)))
+        found += sorted(inside, key=lambda version: place[version.content or 0])
+        start, step = start + step, step * 8
+    return found[:count]
+
+
+def _written_in(db: sqlite3.Connection, contents: list[int], scope: Scope) -> list[int]:
+    """A quick first sieve, since working out what a branch sees costs more."""
+    if scope == Scope():
+        return contents
+    rows = db.execute(
+        "SELECT content, path FROM json_each(?) AS wanted CROSS JOIN versions INDEXED BY versions_by_content"
+        " ON content = wanted.value WHERE kind IN (SELECT value FROM json_each(?))",
+        (json.dumps(contents), json.dumps(list(scope.kinds))),
+    )
+    return [content for content, path in rows if scope.holds(path)]
+
+
+def scored(
+    db: sqlite3.Connection, view: View, query: Query, found: list[Version], semantic: Semantic | None
+) -> list[relevance.Match]:
+    """Each of these versions once, best first."""
+    distinct = list({version.id: version for version in found}.values())
+    cosines = semantic.similarities({version.content or 0 for version in distinct}) if semantic else {}
+    return relevance.ranked(
+        [
+            relevance.match(query, memory, cosines.get(version.content or 0), bool(cosines))
+            for version, memory in zip(distinct, memories.load(db, view.names, distinct), strict=True)
+        ]
+    )

@@ -1,0 +1,92 @@
+"""Searching a branch's lessons, notes and docs by keyword and by meaning."""
+
+from __future__ import annotations
+
+import math
+import posixpath
+from collections.abc import Sequence
+from typing import Any
+
+from sapwood import client, trace
+from sapwood.embed import model
+from sapwood.errors import InvalidInput, SapwoodError
+from sapwood.model import KINDS, Hit, Memory
+from sapwood.recall import query as queries
+from sapwood.recall.excerpt import excerpt
+from sapwood.recall.hybrid import Scope, Semantic, first_visible, scored
+from sapwood.recall.relevance import Match
+from sapwood.store.database import get_meta, reading
+from sapwood.store.memories import Memories
+from sapwood.text import printable
+from sapwood.workspace import Workspace
+
+MAX_QUERY_CHARS = 4000
+EXCERPT_CHARS = 240
+SEARCH_WAIT = 8.0  # seconds, in which the model may have to load
+_MOST_RESULTS = 100_000
+_CANDIDATES = 25
+_MATCH_BUDGET = 4000
+# Every query has nearest vectors. Below this, one that shares no word with the query is not a result.
+_LEAST_SIMILARITY = 0.2
+_PING_SECONDS = 2.0
+_WORKER_SECONDS = 15.0
+
+
+def find(
+    ws: Workspace, query: str, limit: int = 10, kinds: Sequence[str] | None = None, path: str | None = None
+) -> list[Hit]:
+    """The best matches. The worker adds search by meaning; if it cannot, keywords answer alone."""
+    text = " ".join(printable(query[:MAX_QUERY_CHARS]).split())
+    if not text:
+        raise InvalidInput("The query is empty. Give some words, an identifier or an error message.")
+    if limit < 1:
+        raise InvalidInput(f"The limit must be 1 or more, not {limit}.")
+    folder = posixpath.normpath(printable(path or ".")).strip("/")
+    scope = Scope(tuple(kinds or KINDS), "" if folder == "." else folder)
+    limit = min(limit, _MOST_RESULTS)
+    if get_meta(ws.db, "embedder") and model.problem(ws.config) is None:
+        try:
+            return _through_worker(ws, text, limit, scope)
+        except SapwoodError as error:
+            trace.record("search", error)
+    return search(ws.memories, text, limit, scope, None)
+
+
+def search(memories: Memories, text: str, limit: int, scope: Scope, semantic: Semantic | None) -> list[Hit]:
+    """The search itself, in whichever process it runs."""
+    db, count = memories.db, max(_CANDIDATES, limit)
+    if semantic:
+        semantic.ask(text)
+    with reading(db):
+        view = memories.view()
+        query = queries.parse(db, text, complete=True)
+        found = first_visible(db, view, queries.likely(db, query, _MATCH_BUDGET), scope, count)
+        if len(found) < count and sum(query.counts.values()) > _MATCH_BUDGET:
+            found += first_visible(db, view, queries.likely(db, query, math.inf), scope, count)
+        found += first_visible(db, view, queries.verbatim(db, query), scope, count)
+        if semantic and query.weights:
+            found += semantic.nearest(view, count, scope.kinds, scope.accepts)
+        best = list(filter(_is_result, scored(db, view, query, found, semantic)))[:limit]
+    return [Hit(each.memory, round(each.score, 4), excerpt(query, each.memory, EXCERPT_CHARS)) for each in best]
+
+
+def answer(
+    ws: Workspace, semantic: Semantic | None, *, branch: int, query: str, limit: int, kinds: list[str], path: str
+) -> list[Any]:
+    """The worker's side of `find`, with a result that is JSON."""
+    hits = search(Memories(ws.db, branch), query, limit, Scope(tuple(kinds), path), semantic)
+    return [hit._replace(memory=hit.memory._replace(data=dict(hit.memory.data))) for hit in hits]
+
+
+def _is_result(found: Match) -> bool:
+    return bool(found.wording.shared) or found.wording.verbatim or (found.similarity or 0.0) >= _LEAST_SIMILARITY
+
+
+def _through_worker(ws: Workspace, text: str, limit: int, scope: Scope) -> list[Hit]:
+    if client.worker_pid() is None:
+        client.ensure_worker()
+    else:
+        client.call("ping", timeout=_PING_SECONDS)  # a frozen worker is given up on sooner than a slow search
+    where = {"root": str(ws.root), "branch": ws.memories.branch, **scope._asdict()}
+    rows = client.call("search", timeout=_WORKER_SECONDS, query=text, limit=limit, **where)
+    return [Hit(Memory(*fields), score, text) for fields, score, text in rows]

@@ -1,0 +1,58 @@
+"""One query's search by meaning: the embedder's process makes its vector, and the project's index finds neighbours."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections.abc import Callable, Collection, Sequence
+from concurrent import futures
+from functools import cached_property
+
+from sapwood import trace
+from sapwood.embed.process import EmbedderProcess
+from sapwood.errors import ModelUnavailable
+from sapwood.index.index import Index
+from sapwood.index.metrics import Floats, unpack
+from sapwood.store import vectors
+from sapwood.store.branches import View
+from sapwood.store.versions import Version
+
+
+class VectorSearch:
+    """The worker's `sapwood.recall.hybrid.Semantic`."""
+
+    def __init__(
+        self, db: sqlite3.Connection, embedder: EmbedderProcess, identity: str, index: Index, seconds: float
+    ) -> None:
+        self._db, self._embedder, self._identity, self._index = db, embedder, identity, index
+        self._deadline = time.monotonic() + seconds
+        self._asked: futures.Future[bytes] | None = None
+
+    def ask(self, text: str) -> None:
+        self._asked = self._embedder.query(text)
+
+    def nearest(self, view: View, count: int, kinds: Sequence[str], accept: Callable[[Version], bool]) -> list[Version]:
+        if self._vector is None:
+            return []
+        return [near.version for near in self._index.nearest(self._db, view, self._vector, count, kinds, accept)]
+
+    def similarities(self, contents: Collection[int]) -> dict[int, float]:
+        if self._vector is None or not (rows := vectors.of_contents(self._db, contents)):
+            return {}
+        cosines = unpack([row.vector for row in rows]) @ self._vector
+        return {row.content: cosine for row, cosine in zip(rows, cosines.tolist(), strict=True)}
+
+    @cached_property
+    def _vector(self) -> Floats | None:
+        """None if it is late, or if the stored vectors are another model's."""
+        if self._asked is None or vectors.embedder(self._db) != self._identity:
+            return None
+        try:
+            vector: Floats = unpack([self._asked.result(max(self._deadline - time.monotonic(), 0))])[0]
+        except futures.TimeoutError:
+            self._asked.cancel()
+            return None
+        except ModelUnavailable as error:
+            trace.record("embedder", error)
+            return None
+        return vector
