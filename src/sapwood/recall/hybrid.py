@@ -63,7 +63,7 @@ def _written_in(db: sqlite3.Connection, contents: list[int], scope: Scope) -> li
     if scope == Scope():
         return contents
     rows = db.execute(
-        "SELECT content, path FROM json_each(?) AS wanted CROSS JOIN versions INDEXED BY versions_by_content"
+        "SELECT content, versions.path FROM json_each(?) AS wanted CROSS JOIN versions INDEXED BY versions_by_content"
         " ON content = wanted.value WHERE kind IN (SELECT value FROM json_each(?))",
         (json.dumps(contents), json.dumps(list(scope.kinds))),
     )
