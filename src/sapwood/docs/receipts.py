@@ -47,6 +47,11 @@ def record(db: sqlite3.Connection, receipt: Receipt) -> None:
     )
 
 
+def void(db: sqlite3.Connection) -> None:
+    """Have every file read again, while still knowing which files were seen."""
+    db.execute("UPDATE doc_receipts SET by_stat = NULL, by_bytes = 0")
+
+
 def stored_states(db: sqlite3.Connection, view: View, path: str | None = None) -> dict[str, str]:
     """For each file, or just `path`, a mark that differs whenever the view sees other sections of it."""
     query = "SELECT path, max(seq) FROM versions WHERE branch = ? AND seq > ? AND seq <= ? AND kind = ?"

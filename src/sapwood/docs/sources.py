@@ -34,7 +34,7 @@ def named(ws: Workspace, path: Path, *, use_ignore: bool = True) -> Source:
     for step in (*reversed(location.parents), location):
         if is_under(entrance := os.path.realpath(step), root):
             if not is_under(real, root):
-                raise InvalidInput(f"{path} is a link that leads out of the project. To import its target, name that.")
+                raise InvalidInput("is a link that leads out of the project; to take its target, name that")
             real = os.path.normpath(os.path.join(entrance, location.relative_to(step)))
             break
     return Source(stored_path(real, root), use_ignore=use_ignore)

@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from hashlib import blake2b
+from pathlib import Path
 from typing import NamedTuple
 
 from sapwood.docs import receipts, sources
@@ -61,40 +62,61 @@ def sync_followed(ws: Workspace) -> Report:
     """Sync everything that is followed, if the workspace's branch is the one checked out."""
     with steady(ws, _LOCK):
         try:
-            return _Sync(ws, None).run(None) if is_checked_out(ws) else Report()
+            return _Sync(ws, None).run() if is_checked_out(ws) else Report()
         except BranchLeft:
             return Report()
 
 
 def import_paths(
-    ws: Workspace, named: Sequence[Source], *, dry_run: bool = False, progress: Progress | None = None
+    ws: Workspace,
+    paths: Sequence[Path],
+    *,
+    use_ignore: bool = True,
+    dry_run: bool = False,
+    progress: Progress | None = None,
 ) -> Report:
     """Sync the named paths, leave all others alone, and follow them from now on."""
+    named, refused = [], []
+    for path in paths:
+        try:
+            named.append(sources.named(ws, path, use_ignore=use_ignore))
+        except InvalidInput as error:
+            refused.append(FileResult(str(path), problem=str(error)))
+    if not named:
+        return Report(tuple(refused))
     with steady(ws, _LOCK):
-        sync = _Sync(ws, named, dry_run=dry_run)
-        refused = [FileResult(source.path, problem=why) for source in named if (why := sync.refusal(source))]
+        sync = _Sync(ws, named, dry_run=dry_run, progress=progress)
+        refusals = {source: sync.refusal(source) for source in named}
         if not dry_run:
-            sources.follow(ws, [source for source in named if not sync.refusal(source)])
-        report = sync.run(progress)
+            sources.follow(ws, [source for source, why in refusals.items() if not why])
+        report = sync.run()
+    refused += [FileResult(source.path, problem=why) for source, why in refusals.items() if why]
     return report._replace(files=(*refused, *report.files))
 
 
-def remove_paths(ws: Workspace, named: Sequence[Source]) -> Report:
+def remove_paths(ws: Workspace, paths: Sequence[Path]) -> Report:
     """Stop following imported paths, and drop the sections that nothing else follows."""
+    named = [sources.named(ws, path) for path in paths]
     with steady(ws, _LOCK):
         with transaction(ws.db):
             for source in named:
                 sources.unfollow(ws, source)
-        return _Sync(ws, named, follow=False).run(None)
+        return _Sync(ws, named, follow=False).run()
 
 
 class _Sync:
     """One comparison of files and store, over the named paths or else over all."""
 
     def __init__(
-        self, ws: Workspace, named: Sequence[Source] | None, *, dry_run: bool = False, follow: bool = True
+        self,
+        ws: Workspace,
+        named: Sequence[Source] | None,
+        *,
+        dry_run: bool = False,
+        follow: bool = True,
+        progress: Progress | None = None,
     ) -> None:
-        self.ws, self.named, self.dry_run = ws, named, dry_run
+        self.ws, self.named, self.dry_run, self.progress = ws, named, dry_run, progress
         self.git_branch = git_branch(ws.place)
         # All followed paths are surveyed: `import .` must not drop a hidden folder that was imported by name.
         self.survey = Survey(ws.root, sources.scope(ws, named if named and follow else ()))
@@ -117,15 +139,15 @@ class _Sync:
             return "does not exist"
         return "" if is_doc_name(location) else f"is not a doc ({', '.join(SUFFIXES)}) or an archive (.jsonl)"
 
-    def run(self, progress: Progress | None) -> Report:
+    def run(self) -> Report:
         results = []
         for done, (path, file) in enumerate(self.files.items()):
             try:
                 results.append(self._present(path, file))
             except InvalidInput as error:
                 results.append(FileResult(path, problem=str(error)))
-            if progress:
-                progress(done + 1, len(self.files))
+            if self.progress and results[-1].added:
+                self.progress(done + 1, len(self.files))
         # Removals come last, so that a file which was moved can be found all the while.
         results += [result for path in self.states if self._is_gone(path) and (result := self._absent(path)).removed]
         results += [FileResult(path, problem=why) for path, why in self._reached(self.survey.unreadable)]
@@ -176,7 +198,7 @@ class _Sync:
             raise BranchLeft("The git branch changed during the import. Run it again.")
         with reading(db) if self.dry_run else transaction(db):
             stored = {memory.id: memory for memory in memories.all([DOC], path)}
-            wanted = [memory for memory in wanted if memory.id in stored or not forgotten.holds(db, memory)]
+            wanted = [memory for memory in wanted if not forgotten.holds(db, memory)]
             gone = stored.keys() - {memory.id for memory in wanted}
             if not self.dry_run:
                 self._write(wanted, stored, gone)

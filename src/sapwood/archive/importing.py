@@ -1,0 +1,113 @@
+"""Import an archive, in whichever of the three formats it is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from sapwood.archive import astrocyte, caddis, native
+from sapwood.archive.absorb import Tally, absorb
+from sapwood.archive.fields import count
+from sapwood.archive.lines import Header, Problem, Problems, Record, records
+from sapwood.archive.restore import restore
+from sapwood.errors import InvalidInput
+from sapwood.facts.merge import merge
+from sapwood.model import FACT_KINDS, Memory
+from sapwood.store.database import transaction
+from sapwood.store.memories import Memories
+
+Lines = Iterator[tuple[int, Record]]
+
+
+class Imported(NamedTuple):
+    format: str
+    tally: Tally
+    problems: tuple[Problem, ...]
+
+
+class Contents(NamedTuple):
+    """A file that has been read: Sapwood's own has a history, the others a list of memories."""
+
+    format: str
+    held: native.Archive | list[Memory]
+    problems: tuple[Problem, ...]
+
+
+def import_archive(memories: Memories, file: Path, *, dry_run: bool = False) -> Imported:
+    """Store the file's good lines in one transaction. A file that is refused changes nothing."""
+    name, held, problems = read(file)
+    with transaction(memories.db):
+        memories.db.execute("SAVEPOINT trial")
+        tally = absorb(memories, held) if isinstance(held, list) else restore(memories.db, held)
+        if dry_run:
+            memories.db.execute("ROLLBACK TO trial")
+    return Imported(name, tally, problems)
+
+
+def read(file: Path) -> Contents:
+    problems = Problems()
+    lines = records(file, problems)
+    held: native.Archive | list[Memory]
+    for number, first in lines:
+        rest = chain([(number, first)], lines)
+        if native.recognises(first):
+            name, held = native.NAME, native.read(_body(rest, native.HEADER, problems), problems)
+        elif astrocyte.recognises(first):
+            body = _body(rest, astrocyte.HEADER, problems)
+            name, held = astrocyte.NAME, _memories(body, astrocyte.to_memory, file, problems)
+        elif caddis.recognises(first):
+            name, held = caddis.NAME, _memories(rest, caddis.to_memory, file, problems)
+        else:
+            problems.add(number, "has none of the fields of a known format")
+            continue
+        return Contents(name, held, tuple(sorted(problems)))
+    why = f"line {problems[0].line} {problems[0].what}" if problems else "it is empty"
+    raise InvalidInput(f"is not a JSON Lines archive of Sapwood's, Astrocyte's or caddis's: {why}")
+
+
+def _body(lines: Lines, header: Header, problems: Problems) -> Lines:
+    """The records after the header, which is checked against them."""
+    promised, seen, has_header = 0, 0, False
+    for number, record in lines:
+        if header.mark in record:
+            has_header = True
+            promised += _check_header(record, header, number, problems)
+        else:
+            seen += 1
+            yield number, record
+    if not has_header:
+        problems.add(0, f"has no header line with `{header.mark}`; its records were read as format {header.format}")
+    elif seen + len(problems) < promised:
+        problems.add(0, f"ends after {seen:,} of the {promised:,} records that its header counts; it may be cut short")
+
+
+def _check_header(record: Record, header: Header, number: int, problems: Problems) -> int:
+    """Refuse a newer format, and return how many records should follow."""
+    if (version := count(record, header.mark)) > header.format:
+        raise InvalidInput(
+            f"is in {header.owner} archive format {version} (`{header.mark}`), and this Sapwood reads up to"
+            f" {header.format}. Upgrade Sapwood to import it"
+        )
+    try:
+        return count(record, header.count, 0, least=0)
+    except InvalidInput as error:
+        problems.add(number, str(error))
+        return 0
+
+
+def _memories(lines: Lines, convert: Callable[[Record, float], Memory], file: Path, problems: Problems) -> list[Memory]:
+    """One memory for each identity. A record without a date gets the file's, so a second import finds nothing new."""
+    undated = file.stat().st_mtime
+    found: dict[str, Memory] = {}
+    for number, record in lines:
+        try:
+            memory = convert(record, undated)
+        except InvalidInput as error:
+            problems.add(number, str(error))
+            continue
+        if (twin := found.get(memory.id)) and memory.kind in FACT_KINDS:
+            memory = merge(twin, memory)._replace(hits=twin.hits + memory.hits)
+        found[memory.id] = memory
+    return list(found.values())

@@ -1,0 +1,117 @@
+"""Bring Sapwood's own archive into a project. Call it inside a transaction.
+
+If the two have no fact in common, the archive's history is replayed exactly. If they do, two histories of one memory
+cannot be interleaved, so each branch absorbs how the archive's branch of that name ended.
+"""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections import defaultdict
+
+from sapwood.archive import native
+from sapwood.archive.absorb import Tally, absorb
+from sapwood.archive.native import Archive, Version
+from sapwood.archive.replay import replay
+from sapwood.branches import records
+from sapwood.docs import receipts
+from sapwood.model import DOC
+from sapwood.store import branches, forgotten
+from sapwood.store.database import get_meta, set_meta
+from sapwood.store.memories import Memories
+from sapwood.team import ledger
+
+_NEW_HOME = "archive.restored"
+
+
+def restore(db: sqlite3.Connection, archive: Archive) -> Tally:
+    written = _written_here(db)
+    is_new_home = not written and not get_meta(db, _NEW_HOME)
+    ids, made = _place_branches(db, archive)
+    barred = {each.memory.id for each in archive.versions.values() if forgotten.holds(db, each.memory)}
+    facts = {each.memory.id for each in archive.versions.values() if _is_original(each)} - barred
+    if is_new_home or (facts and facts.isdisjoint(id for id, _ in written)):
+        in_use = {branch for _, branch in written} | {branches.ROOT}
+        replay(db, archive, ids, {name for name, id in ids.items() if id not in in_use}, barred)
+        standing = {each.memory.id for own in _standing(archive).values() for each in own if not each.deleted}
+        tally = Tally(added=len(standing - barred), forgotten=len(standing & barred))
+    else:
+        tally = _absorb_branches(db, archive, ids, made)
+    for entry in archive.others:
+        if isinstance(entry, native.Followed):
+            db.execute("INSERT OR IGNORE INTO doc_sources VALUES (?, ?)", entry)
+    if is_new_home:
+        _move_in(db, archive, ids)
+    return tally
+
+
+def _written_here(db: sqlite3.Connection) -> list[tuple[str, int]]:
+    """The id and branch of every memory that is not a mere copy of a file in the checkout."""
+    return db.execute(
+        "SELECT DISTINCT id, branch FROM versions WHERE kind != ?"
+        " AND CASE WHEN content IS NOT NULL THEN json_extract(data, '$.source') != 'team' END",
+        (DOC,),
+    ).fetchall()
+
+
+def _is_original(version: Version) -> bool:
+    return not version.deleted and version.memory.kind != DOC and version.memory.source != "team"
+
+
+def _place_branches(db: sqlite3.Connection, archive: Archive) -> tuple[dict[str, int], set[str]]:
+    """Each branch's id here, and the names of those that had to be made. The trunks match, whatever their names."""
+    ids, made = {}, set()
+    trunk = branches.get(db, branches.ROOT).name
+    for branch in archive.branches.values():
+        name = f"{branch.name}~imported" if branch.name == trunk else branch.name
+        if not branch.parent:
+            ids[branch.name] = branches.ROOT
+        elif found := branches.find(db, name):
+            ids[branch.name] = found.id
+        else:
+            ids[branch.name] = branches.create(db, name, ids[branch.parent]).id
+            made.add(branch.name)
+            if branch.archived:  # its 30 days start again, so that an old backup is not collected on arrival
+                records.save(db, records.Followed(ids[branch.name], name, ended=time.time()))
+    return ids, made
+
+
+def _move_in(db: sqlite3.Connection, archive: Archive, ids: dict[str, int]) -> None:
+    """The user's own choices, which an archive may make only for a project that has nothing yet."""
+    set_meta(db, _NEW_HOME, time.time())
+    for entry in archive.others:
+        if isinstance(entry, native.Switch):
+            db.execute("INSERT INTO switches VALUES (?, ?, ?)", (ids[entry.branch], ids[entry.sandbox], time.time()))
+        elif isinstance(entry, native.Shared):
+            ledger.adopt(db, *entry)
+    if marks := [entry for entry in archive.others if isinstance(entry, native.Forgotten)]:
+        forgotten.adopt(db, marks)
+        receipts.void(db)
+
+
+def _absorb_branches(db: sqlite3.Connection, archive: Archive, ids: dict[str, int], made: set[str]) -> Tally:
+    tally, standing = Tally(), _standing(archive)
+    for name in archive.branches:
+        memories, own = Memories(db, ids[name]), standing[name]
+        if name in made:  # what a new branch changed or deleted is no rival to what it inherits
+            for inherited in memories.get_many(each.memory.id for each in own):
+                memories.delete(inherited)
+        tally = tally.plus(absorb(memories, [each.memory for each in own if not each.deleted]))
+    return tally
+
+
+def _standing(archive: Archive) -> dict[str, list[Version]]:
+    """For each branch, the last of its own versions of each memory that no rollback took back."""
+    rollbacks = [entry for entry in archive.others if isinstance(entry, native.Rollback)]
+    steps: list[Version | native.Rollback] = [*archive.versions.values(), *rollbacks]
+    latest: dict[str, dict[str, Version]] = defaultdict(dict)
+    until: dict[str, int] = {}
+    for step in sorted(steps, key=lambda step: -step.seq):
+        if step.seq > until.get(step.branch, step.seq):
+            continue
+        if isinstance(step, native.Rollback):
+            until[step.branch] = step.target
+        else:
+            latest[step.branch].setdefault(step.memory.id, step)
+    return {name: list(latest[name].values()) for name in archive.branches}

@@ -1,0 +1,89 @@
+"""The format of a team file: TOML front matter, then the memory's text. Whatever is read is untrusted."""
+
+from __future__ import annotations
+
+import json
+import re
+from datetime import date
+from typing import Any, NamedTuple
+
+import tomli
+
+from sapwood.archive.fields import moment, string
+from sapwood.docs.decoding import decode
+from sapwood.errors import InvalidInput
+from sapwood.model import FACT_KINDS, REPO_FACT, iso_time
+from sapwood.redact import redact
+from sapwood.text import one_line, printable
+
+FORMAT = 1
+MAX_BYTES = 64 * 1024
+MAX_HEADER_CHARS = 4096
+_LAYOUT = re.compile(r"\s*\+\+\+[ \t]*\n(.*?)^[ \t]*\+\+\+[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
+
+
+class Card(NamedTuple):
+    """One shared memory. A tombstone has an id and nothing else."""
+
+    id: str
+    text: str = ""
+    kind: str = REPO_FACT
+    author: str = ""
+    shared: float = 0.0
+    key: str = ""
+    file: str = ""  # the file that the memory cites
+    file_digest: str = ""
+
+    @property
+    def is_tombstone(self) -> bool:
+        return not self.text
+
+
+def render(card: Card) -> bytes:
+    """A tombstone names no author and no date, so two people who forget one memory write the same file."""
+    header = [f"format = {FORMAT}", f"id = {_quote(card.id)}"]
+    if card.is_tombstone:
+        return "\n".join(["+++", *header, "forgotten = true", "+++", ""]).encode()
+    fields = {name: getattr(card, name) for name in ("kind", "key", "file", "file_digest", "author")}
+    header += [f"{name} = {_quote(value)}" for name, value in fields.items() if value]
+    return "\n".join(["+++", *header, f"shared = {iso_time(card.shared)}", "+++", "", card.text, ""]).encode()
+
+
+def parse(raw: bytes) -> Card:
+    content = decode(raw)
+    if re.search(r"(?m)^<{7} ", content) and re.search(r"(?m)^>{7} ", content):
+        raise InvalidInput("has an unresolved merge conflict")
+    if not (layout := _LAYOUT.match(content)):
+        raise InvalidInput("does not start with front matter between two lines of +++")
+    header = _header(layout[1])
+    id = string(header, "id").lower()
+    if not re.fullmatch(r"[0-9a-f]{16}", id):
+        raise InvalidInput("needs an `id` of 16 hexadecimal digits")
+    if header.get("forgotten") is True:
+        return Card(id)
+    if (kind := string(header, "kind") or REPO_FACT) not in FACT_KINDS:
+        raise InvalidInput(f"has a `kind` that is not one of {', '.join(FACT_KINDS)}")
+    if not (text := redact(printable(layout[2])).strip()):
+        raise InvalidInput("has no text after its front matter")
+    author, key, file, digest = (
+        redact(one_line(string(header, name))) for name in Card._fields[3:] if name != "shared"
+    )
+    if file.startswith(("/", "~")) or ".." in file.split("/"):
+        raise InvalidInput("cites a `file` outside the repository")
+    return Card(id, text, kind, one_line(author, 60) or "unknown", moment(header, "shared", 0.0), key, file, digest)
+
+
+def _header(source: str) -> dict[str, Any]:
+    if len(source) > MAX_HEADER_CHARS:
+        raise InvalidInput(f"has front matter of over {MAX_HEADER_CHARS:,} characters")
+    try:
+        header = tomli.loads(source)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"has front matter that is not TOML: {error}") from error
+    if header.get("format", FORMAT) != FORMAT:
+        raise InvalidInput(f"is in team format {one_line(str(header['format']), 20)}; upgrade Sapwood to read it")
+    return {name: value.isoformat() if isinstance(value, date) else value for name, value in header.items()}
+
+
+def _quote(value: str) -> str:
+    return json.dumps(one_line(value), ensure_ascii=False)

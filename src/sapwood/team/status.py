@@ -1,0 +1,67 @@
+"""What is shared, by whom, and what git has yet to hear of."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from sapwood import git
+from sapwood.team import folder, ledger
+from sapwood.team.card import Card
+from sapwood.team.share import TEAM, card_of
+from sapwood.workspace import Workspace
+
+COMMITTED = "committed"
+IGNORED = "ignored by git"
+_CHANGES = {"??": "new", "A ": "new", "AM": "new", " D": "removed", "D ": "removed"}
+
+
+class Entry(NamedTuple):
+    """One team file. One that was removed or cannot be read has no card."""
+
+    name: str
+    git_state: str
+    card: Card | None = None
+    mine: bool = False
+    note: str = ""
+    problem: str = ""
+
+    @property
+    def is_committed(self) -> bool:
+        return self.git_state == COMMITTED
+
+
+def entries(ws: Workspace) -> list[Entry]:
+    listing, own = folder.read(ws.root), ledger.own_files(ws.db)
+    changes = _uncommitted(ws)
+    found = []
+    for name in sorted({*listing.cards, *listing.problems, *changes}):
+        card = listing.cards.get(name)
+        state = changes.get(name, COMMITTED) if ws.checkout else "not in git"
+        note = _note(ws, name, card) if card and name in own else ""
+        found.append(Entry(name, state, card, name in own, note, listing.problems.get(name, "")))
+    return found
+
+
+def is_ignored(ws: Workspace) -> bool:
+    """Whether git would leave new team files out of a commit."""
+    return IGNORED in _uncommitted(ws).values()
+
+
+def _note(ws: Workspace, name: str, card: Card) -> str:
+    memory = ws.memories.get(card.id)
+    if memory is None or memory.source == TEAM or card.is_tombstone or card.text == card_of(ws, memory).text:
+        return ""
+    return "changed here; share it again" if ledger.wrote(ws.db, name, card.text) else "the file was edited"
+
+
+def _uncommitted(ws: Workspace) -> dict[str, str]:
+    if ws.checkout is None:
+        return {}
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
+    lines = git.run(ws.root, "--no-optional-locks", "status", *options, "--", folder.FOLDER).split("\0")
+    states = {line[3:].removeprefix(f"{folder.FOLDER}/"): _state(line[:2]) for line in lines}
+    return {name: state for name, state in states.items() if folder.is_card_name(name)}
+
+
+def _state(code: str) -> str:
+    return IGNORED if code == "!!" else f"uncommitted ({_CHANGES.get(code, 'changed')})"
