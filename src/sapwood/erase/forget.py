@@ -15,7 +15,7 @@ from sapwood import client, launch, spool
 from sapwood.erase import leftovers, rows
 from sapwood.erase.report import Report, elsewhere, some
 from sapwood.erase.survey import every_version, newest, survey
-from sapwood.errors import SapwoodError, StoreError
+from sapwood.errors import InUse, SapwoodError, StoreError, WorkerUnavailable
 from sapwood.facts.observe import LAST_FORGET
 from sapwood.store import keywords
 from sapwood.store.database import get_meta, set_meta, transaction
@@ -23,6 +23,7 @@ from sapwood.workspace import Workspace
 
 UNFINISHED = "erasing"
 CHECKPOINT_SECONDS = 20.0
+WORKER_SECONDS = 5.0
 INDEX_SECONDS = 120.0
 
 
@@ -94,7 +95,28 @@ def _wipe_database(db: sqlite3.Connection) -> None:
 
 
 def _wipe_index(ws: Workspace, flag: str | None) -> None:
-    client.ensure_worker()
-    client.call("erase_index", timeout=INDEX_SECONDS, project=ws.project.id)
+    deadline = time.monotonic() + WORKER_SECONDS
+    while not _erased_index(ws):
+        if time.monotonic() > deadline:
+            raise WorkerUnavailable(
+                "The worker does not answer: run `sapwood worker stop`, then `sapwood worker drain`."
+            )
+        time.sleep(0.05)
     with transaction(ws.db):  # a forget that began meanwhile has set its own flag
         ws.db.execute("DELETE FROM meta WHERE key = ? AND value = ?", (UNFINISHED, flag))
+
+
+def _erased_index(ws: Workspace) -> bool:
+    """False while a worker is starting or stopping. The index is the worker's to erase, if there is one."""
+    try:
+        if client.worker_pid() is not None:
+            client.call("ping", timeout=WORKER_SECONDS)
+            client.call("erase_index", timeout=INDEX_SECONDS, project=ws.project.id)
+            return True
+        from sapwood.index.process import ChromaProcess  # these load numpy
+        from sapwood.index.project import project_index
+
+        project_index(ws.project, ws.config, ChromaProcess()).erase(ws.db)
+    except (WorkerUnavailable, InUse):
+        return False
+    return True

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from sapwood.erase.forget import finish, forget, forget_all
+from sapwood.erase.forget import forget, forget_all
 from sapwood.erase.report import Report, some
 from sapwood.erase.survey import every_version, newest, own_text
 from sapwood.errors import InvalidInput, NotFound
@@ -22,7 +22,6 @@ SHORTEST_MATCH = 3
 
 def forget_ids(ws: Workspace, prefixes: Sequence[str], scope: Scope = None) -> Report:
     """Erase by id prefix. If any is unknown or ambiguous, nothing is removed."""
-    finish(ws)
     ids = list(dict.fromkeys(_resolve(ws, prefix) for prefix in prefixes))
     return _with_team(ws, ids, scope, lambda: forget(ws, ids))
 

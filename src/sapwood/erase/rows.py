@@ -4,24 +4,40 @@ from __future__ import annotations
 
 import json
 import sqlite3
+from typing import Any
 
 from sapwood.erase.survey import Stored, Survey
 from sapwood.erase.words import Words, wordings
 from sapwood.facts import session
 from sapwood.facts.identity import as_claim, is_statement
-from sapwood.learn import evidence, state
+from sapwood.learn import evidence, lessons
 from sapwood.model import DOC, SESSION, Memory
-from sapwood.store import contents, forgotten, memories
+from sapwood.store import compact, forgotten, memories
 from sapwood.store.database import tick
+
+# Data that is references, or that `learn` trims by whole records.
+NOT_PROSE = (
+    "evidence",
+    "misses",
+    "sessions",
+    "session",
+    "host",
+    "cited",
+    "promoted",
+    "team_file",
+    "agrees_with",
+    "author",
+)
 
 
 def remove(db: sqlite3.Connection, found: Survey) -> set[str]:
     """Returns the ids of the memories that stay, but had to give up some words."""
     for each in found.doomed:
         _bar(db, each.memory)
-    ids = json.dumps(list({each.memory.id for each in found.doomed}))
-    db.execute("DELETE FROM versions WHERE id IN (SELECT value FROM json_each(?))", (ids,))
+    ids = list({each.memory.id for each in found.doomed})
+    db.execute("DELETE FROM versions WHERE id IN (SELECT value FROM json_each(?))", (json.dumps(ids),))
     trimmed = {each.memory.id for each in found.others if _rewrite(db, each, found.words) and each.current}
+    lessons.erase(db, ids, found.words.found_in)
     session.mask_requests(db, found.words.mask)
     for each in found.doomed:
         if each.memory.kind == SESSION:
@@ -35,6 +51,7 @@ def remove_all(db: sqlite3.Connection, stored: list[Stored]) -> None:
         _bar(db, each.memory)
     for table in ("versions", "requests", "doc_sources"):
         db.execute(f"DELETE FROM {table}")
+    lessons.erase(db, (), lambda text: True)
     _tidy(db)
 
 
@@ -61,21 +78,24 @@ def _without(stored: Stored, words: Words) -> Memory:
     if memory.kind == SESSION or not stored.current:
         text, heading, key = map(words.mask, (memory.text, memory.heading, memory.key))
         memory = memory._replace(text=text, heading=heading, key=key)
-    if memory.kind in (DOC, SESSION):
-        return memory
     memory = evidence.without(memory, words.found_in)
-    others = {
-        name: [each for each in memory.data[name] if not words.found_in(each["text"])]
-        for name in ("rivals", "history")
-        if name in memory.data
-    }
-    return memory._replace(data={**memory.data, **others})
+    return memory._replace(data={name: _kept(name, value, words) for name, value in memory.data.items()})
+
+
+def _kept(name: str, value: Any, words: Words) -> Any:
+    if name in ("rivals", "history"):
+        return [wording for wording in value if not words.found_in(wording["text"])]
+    return value if name in NOT_PROSE else _masked(value, words)
+
+
+def _masked(value: Any, words: Words) -> Any:
+    if isinstance(value, dict):
+        return {name: _masked(inner, words) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [_masked(inner, words) for inner in value]
+    return words.mask(value) if isinstance(value, str) else value
 
 
 def _tidy(db: sqlite3.Connection) -> None:
-    state.clear(db)
-    orphans = db.execute(
-        "SELECT id FROM contents WHERE NOT EXISTS (SELECT 1 FROM versions WHERE content = contents.id)"
-    )
-    contents.delete(db, [id for (id,) in orphans])
+    compact.drop_unused(db)
     tick(db)

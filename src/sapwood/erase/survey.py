@@ -54,12 +54,18 @@ def own_text(memory: Memory) -> str:
 def survey(db: sqlite3.Connection, ids: Collection[str], literal: str = "") -> Survey:
     """`literal` is text that must go from other records even if no forgotten memory has it."""
     stored = every_version(db)
-    texts = {normal(each.memory.text) for each in stored if each.memory.id in ids and each.memory.kind != SESSION}
-    twins = {each.memory.id for each in stored if each.current and normal(each.memory.text) in texts}
+    twins = _twins([each.memory for each in stored if each.memory.id in ids], [e.memory for e in stored if e.current])
     doomed = [each for each in stored if each.memory.id in ids or each.memory.id in twins]
     others = [each for each in stored if each.memory.id not in ids and each.memory.id not in twins]
     words, holders = _words([each.memory for each in doomed], [each.memory for each in others if each.current], literal)
     return Survey(doomed, others, words, holders)
+
+
+def _twins(named: list[Memory], current: list[Memory]) -> set[str]:
+    """The memories with the very same text. A teammate's copy never takes the user's own with it."""
+    texts = {normal(memory.text) for memory in named if memory.kind != SESSION}
+    own = {normal(memory.text) for memory in named if memory.kind != SESSION and memory.source != "team"}
+    return {memory.id for memory in current if normal(memory.text) in (texts if memory.source == "team" else own)}
 
 
 def _words(doomed: list[Memory], staying: list[Memory], literal: str) -> tuple[Words, list[Memory]]:

@@ -10,13 +10,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 NOT = "not"
-FILLERS = frozenset(
-    "a an the please always ever here we you our your i do does is are be should must shall that just also now".split()
-)
-NEGATIONS = frozenset(
-    "not no never avoid don't dont doesn't isn't aren't shouldn't mustn't won't can't cannot didn't wasn't".split()
-)
-NUMBER_WORDS = {word: str(n) for n, word in enumerate("zero one two three four five six seven eight nine ten".split())}
+_FILLERS = "a an the please always ever here we you our your i do does is are be should must shall that just also now"
+_NEGATIONS = "not no never avoid don't dont doesn't isn't aren't shouldn't mustn't won't can't cannot didn't wasn't"
+_NUMBERS = "zero one two three four five six seven eight nine ten"
+FILLERS = frozenset(_FILLERS.split())
+NEGATIONS = frozenset(_NEGATIONS.split())
+NUMBER_WORDS = {word: str(number) for number, word in enumerate(_NUMBERS.split())}
 # A project picks one of each, so that choosing another replaces the earlier choice.
 ALTERNATIVES = {
     "javascript packages": "npm pnpm yarn bun",
@@ -50,10 +49,8 @@ def claim(text: str) -> Claim:
     choice = ""
     if len(words) > 1 and words[0] in ("use", "prefer") and words[1] in FAMILY:
         family = FAMILY[words[1]]
-        purpose = re.sub(
-            rf" (?:not|instead of|rather than|over) (?:{ALTERNATIVES[family].replace(' ', '|')})\b", "", " ".join(words)
-        )
-        words = ("use", *purpose.split()[1:])
+        contrast = rf" (?:not|instead of|rather than|over) (?:{ALTERNATIVES[family].replace(' ', '|')})\b"
+        words = ("use", *re.sub(contrast, "", " ".join(words)).split()[1:])
         choice = " ".join([family, *words[2:]])
     topic = re.sub(NUMBER, "#", " ".join(word for word in words if word not in (NOT, "can", "will")))
     return Claim(words, topic, NOT in words, choice)

@@ -85,17 +85,18 @@ def _find(found: list[Dispute], prefix: str) -> tuple[Dispute, Memory]:
 def _overrule(ws: Workspace, dispute: Dispute, chosen: Memory, now: float) -> Memory:
     losers = [side for side in dispute.sides if disagree(chosen, side)]
     for loser in losers:
-        if loser.source != "team":  # a teammate's lasts as long as its file
+        if loser.source == "team":  # its file would bring it back
+            ws.memories.put(loser._replace(data={**loser.data, "retired": True}))
+        else:
             ws.memories.delete(loser)
-    overrules = [*chosen.data.get("overrules", ()), *(loser.id for loser in losers if loser.source == "team")]
-    data = {**chosen.data, "rivals": [wording(loser) for loser in losers], "overrules": overrules}
+    data = {**chosen.data, "rivals": [wording(loser) for loser in losers]}
     return reworded(chosen._replace(data=data), wording(chosen), now)
 
 
 def _accept(ws: Workspace, dispute: Dispute, chosen: Memory) -> Memory:
     accepted = {side.id: _agreeing(side, dispute.sides) for side in dispute.sides}
     for side in accepted.values():
-        if side.id != chosen.id and side.source != "team":
+        if side.id != chosen.id:
             ws.memories.put(side)
     return accepted[chosen.id]
 

@@ -12,15 +12,16 @@ from sapwood.model import Memory
 def contradictions(facts: Iterable[Memory]) -> list[list[Memory]]:
     """Groups of facts that disagree. In each the user's own come first, and then the newest."""
     topics: dict[str, list[Memory]] = {}
-    for fact in filter(is_statement, facts):
-        topics.setdefault(claim(fact.text).topic, []).append(fact)
+    for fact in facts:
+        if is_statement(fact) and not fact.data.get("retired"):
+            topics.setdefault(claim(fact.text).topic, []).append(fact)
     groups = ([a for a in group if any(disagree(a, b) for b in group)] for group in topics.values() if len(group) > 1)
     return [sorted(group, key=lambda f: (authority(f), f.last_seen), reverse=True) for group in groups if group]
 
 
 def disagree(a: Memory, b: Memory) -> bool:
     """Whether two facts on one topic cannot both hold."""
-    if _settled(a, b) or _settled(b, a):
+    if a.id in b.data.get("agrees_with", ()) or b.id in a.data.get("agrees_with", ()):
         return False
     first, second = claim(a.text), claim(b.text)
     if first.negated != second.negated:
@@ -28,7 +29,3 @@ def disagree(a: Memory, b: Memory) -> bool:
     # "Never use Node 16" and "never use Node 18" can both hold, and two keys name two things.
     named_apart = a.key and b.key and normal(a.key) != normal(b.key)
     return first.words != second.words and not first.negated and not named_apart
-
-
-def _settled(a: Memory, b: Memory) -> bool:
-    return b.id in a.data.get("agrees_with", ()) or b.id in a.data.get("overrules", ())

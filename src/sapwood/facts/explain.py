@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sapwood.facts import retention
+from sapwood.facts.identity import is_saved
 from sapwood.learn import evidence
 from sapwood.model import DAY, DOC, FACT_KINDS, SESSION, Memory, iso_time
 from sapwood.recall import rank
@@ -34,6 +35,8 @@ def grounds(memory: Memory, now: float) -> list[str]:
     lines = evidence.describe(memory)
     if not lines and memory.data.get("sessions"):
         lines = [f"Stated in {plural(len(memory.data['sessions']), 'session')}."]
+    if imported := memory.data.get("imported_evidence"):
+        lines.append(f"Imported with: {one_line(str(imported))}")
     for name, label in (("rivals", "Disputed by"), ("history", "Replaced")):
         lines += [f"{label} ({age(w['at'], now)}): {one_line(w['text'])}" for w in reversed(memory.data.get(name, ()))]
     return lines
@@ -46,7 +49,8 @@ def explain(ws: Workspace, memory: Memory, now: float) -> list[str]:
     told = memory.id in brief(ws, now).told
     if memory.kind == SESSION:
         end = _day(memory.last_seen + retention.SESSION_DAYS * DAY)
-        return ["In the next brief." if told else "Not in the next brief.", f"Fades on {end}."]
+        future = "It never fades." if is_saved(memory) else f"Fades on {end}."
+        return ["In the next brief." if told else "Not in the next brief.", future]
     facts = ws.memories.all(FACT_KINDS)
     return [_score(memory, facts, now), _standing(ws, memory, facts, told), _future(ws, memory)]
 
@@ -64,6 +68,8 @@ def _standing(ws: Workspace, fact: Memory, facts: list[Memory], told: bool) -> s
     withheld, note = rank.Judge(ws.root, facts).verdict(fact)
     if withheld:
         return f"Withheld from agents: {note}."
+    if not rank.is_earned(fact):
+        return "Not in the next brief: too little confirms it so far. It is still given when its error happens."
     place = (
         "In the next brief" if told else f"Not in the next brief, which has room for {ws.config.recall_surface_limit}"
     )

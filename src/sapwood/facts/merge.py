@@ -12,7 +12,7 @@ from sapwood.model import FACT_KINDS, Memory
 
 Wording = Mapping[str, Any]
 LONGEST_HISTORY = 10
-OUTLIVE_A_RESTATEMENT = ("cited", "promoted", "agrees_with", "overrules")
+OUTLIVE_A_RESTATEMENT = ("cited", "promoted", "agrees_with")
 
 
 def merge(ours: Memory, theirs: Memory) -> Memory:

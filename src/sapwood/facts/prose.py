@@ -33,7 +33,7 @@ def _without_tagged_blocks(prompt: str) -> str:
         closing = f"</{tag[1] or tag[2]}>"
         end = prompt.find(closing, tag.end())
         position = len(prompt) if end < 0 else end + len(closing)
-    return "".join([*kept, prompt[position:]]).strip()
+    return "".join([*kept, prompt[position:]])
 
 
 def typed_lines(prompt: str) -> list[str]:

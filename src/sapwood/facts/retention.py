@@ -41,8 +41,9 @@ def over_cap(facts: Sequence[Memory], max_facts: int) -> list[Memory]:
 
 
 def old_sessions(sessions: Sequence[Memory], now: float) -> list[Memory]:
-    return [session for session in sessions if now - session.last_seen > SESSION_DAYS * DAY]
+    return [session for session in sessions if not is_saved(session) and now > session.last_seen + SESSION_DAYS * DAY]
 
 
 def surplus_sessions(sessions: Sequence[Memory]) -> list[Memory]:
-    return sorted(sessions, key=lambda session: session.last_seen, reverse=True)[MOST_SESSIONS:]
+    captured = [session for session in sessions if not is_saved(session)]
+    return sorted(captured, key=lambda session: session.last_seen, reverse=True)[MOST_SESSIONS:]

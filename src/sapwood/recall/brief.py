@@ -37,8 +37,10 @@ def brief(ws: Workspace, now: float, session: str = "", already: Set[str] = froz
 
 def _last_session(ws: Workspace, stored: list[Memory]) -> Memory | None:
     """A branch also sees its base's sessions, but they are not where work on it stopped."""
-    branch = ws.memories.name
-    sessions = [m for m in stored if m.kind == SESSION and m.branch == branch and ws.config.capture_sessions]
+    if not ws.config.capture_sessions:
+        return None
+    wanted = (SESSION, "auto", ws.memories.name)
+    sessions = [memory for memory in stored if (memory.kind, memory.source, memory.branch) == wanted]
     return max(sessions, key=lambda memory: memory.last_seen, default=None)
 
 

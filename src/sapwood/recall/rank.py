@@ -57,13 +57,10 @@ class Judge:
     def __init__(self, root: Path, facts: Sequence[Memory]) -> None:
         self._root = root
         self._groups = {fact.id: group for group in contradictions(facts) for fact in group}
-        self._overruled = {id for fact in facts for id in fact.data.get("overrules", ())}
 
     def verdict(self, fact: Memory) -> Verdict:
         if fact.data.get("retired"):
-            return Verdict(True, "its fix stopped working")
-        if fact.id in self._overruled:
-            return Verdict(True, "it lost a conflict")
+            return Verdict(True, "it lost a conflict" if fact.source == "team" else "its fix stopped working")
         if block.is_promoted(fact, self._root):
             return Verdict(True, f"it was promoted to {fact.data['promoted']}")
         cited = citations.check(fact, self._root)

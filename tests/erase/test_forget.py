@@ -1,0 +1,183 @@
+import os
+import sqlite3
+import subprocess
+import sys
+import time
+
+import pytest
+
+from sapwood import spool
+from sapwood.erase.forget import UNFINISHED, finish, forget
+from sapwood.errors import StoreError
+from sapwood.facts.observe import observe
+from sapwood.facts.remember import remember
+from sapwood.model import DOC, FACT_KINDS, REPO_FACT, Event, Memory
+from sapwood.store.database import get_meta
+from support import files_holding, wait_until
+
+SECRET = "The zanzibarquux cluster belongs to Okonkwo"
+# The stem is what the full-text index holds.
+TRACES = ("zanzibarquux", "anzibarqu", "Okonkwo", "okonkwo")
+
+
+def traces(home, words=TRACES):
+    """A scan from another process, since closing a file here would drop this process's SQLite locks."""
+    patterns = [part for word in words for part in ("-e", word)]
+    return subprocess.run(["grep", "-rlaF", *patterns, home], capture_output=True, text=True).stdout.split()
+
+
+def queued(ws, type, **fields):
+    place = {"project": ws.project.id, "root": str(ws.root), "branch": "main"}
+    return Event(type, "claude", "queued", str(ws.root), id=os.urandom(4).hex(), at=time.time(), **place, **fields)
+
+
+def learn_a_lesson(repo, noise=""):
+    session = repo.session()
+    session.shell(f"python app.py {noise}", 1, "ModuleNotFoundError: No module named 'leftpadx'")
+    session.shell("pip install leftpadx", 0, "Successfully installed leftpadx")
+    session.shell(f"python app.py {noise}", 0, "shop")
+    repo.drain()
+
+
+def test_no_byte_remains_with_the_worker_and_chroma_running(repo, ws, home, with_model):
+    fact = repo.json("remember", SECRET)
+    repo.cli("remember", "Invoices are rounded half up")
+    repo.cli("branch", "checkpoint", "before")
+    repo.git("switch", "-qc", "feature")
+    repo.cli("remember", SECRET.lower())
+    session = repo.session()
+    session.start()
+    session.prompt("Ask Okonkwo why zanzibarquux is slow")
+    session.shell("ping zanzibarquux", 2, "ping: zanzibarquux: Name or service not known")
+    session.stop(f"I was told: {SECRET}")
+    repo.drain()
+    query = "SELECT vector FROM vectors JOIN contents ON content = id WHERE text = ?"
+    (vector,) = ws.db.execute(query, (SECRET,)).fetchone()
+    ws.close()
+    holding_vector = [file for file in home.rglob("*") if file.is_file() and vector[:64] in file.read_bytes()]
+    assert any("index" in file.parts for file in holding_vector)
+    assert traces(home)
+
+    message = repo.cli("forget", fact["id"][:6])
+
+    assert traces(home) == []
+    assert "zanzibarquux" not in message
+    repo.drain()
+    assert not [file for file in home.rglob("*") if file.is_file() and vector[:64] in file.read_bytes()]
+    assert "Invoices" in repo.json("search", "how is money rounded")[0]["text"]
+    repo.git("switch", "-q", "main")
+    repo.cli("branch", "rollback", "before")
+    assert [memory["text"] for memory in repo.json("list")] == ["Invoices are rounded half up"]
+
+
+def test_queued_and_set_aside_events_give_up_the_words_and_others_stay(repo, ws, home):
+    fact = remember(ws, SECRET, None, None, None, 1.0)
+    spool.put(queued(ws, "command", command="ssh zanzibarquux", output="denied", exit_code=255))
+    spool.set_aside(spool.waiting()[0])
+    spool.put(queued(ws, "prompt", text="Remember that Okonkwo runs zanzibarquux. Never use yarn here."))
+    repo.cli("forget", fact.id)
+    assert traces(home) == []
+    repo.drain()
+    assert [memory.text for memory in ws.memories.all(FACT_KINDS)] == ["Never use yarn here."]
+
+
+def test_earlier_wordings_and_deleted_relatives_go_too(ws, home):
+    ws.memories.put(Memory("old-section", DOC, "Draft: zanzibarquux is down", path="a.md"))
+    ws.memories.delete(ws.memories.get("old-section"))
+    remember(ws, "Okonkwo owns it", None, "owner", None, 1.0)
+    fact = remember(ws, "The zanzibarquux team owns it", None, "owner", None, 2.0)
+    forget(ws, [fact.id])
+    assert traces(home) == []
+
+
+def test_a_large_store_keeps_no_copy_in_its_free_space(ws, home):
+    for n in range(400):
+        ws.memories.put(Memory(f"note{n}", REPO_FACT, f"note {n} " + "filler " * (n % 60), "manual"))
+        if n % 40 == 0:
+            fact = remember(ws, f"{SECRET} {'x' * n * 9}", None, "owner", None, float(n))
+    forget(ws, [fact.id])
+    assert (traces(home), len(ws.memories.all())) == ([], 400)
+
+
+def test_another_lesson_loses_only_the_evidence_that_quoted_it(repo, home):
+    learn_a_lesson(repo)
+    learn_a_lesson(repo, noise="--cluster zanzibarquux")
+    repo.cli("forget", repo.json("remember", SECRET)["id"])
+    assert traces(home) == []
+    assert "pip install leftpadx" in repo.json("list", "--kind", "failure-mode")[0]["text"]
+
+
+def test_a_forgotten_lesson_is_not_learned_again(repo, home):
+    learn_a_lesson(repo)
+    repo.cli("forget", repo.json("list", "--kind", "failure-mode")[0]["id"])
+    assert traces(home, ["leftpadx"]) == []
+    learn_a_lesson(repo)
+    assert repo.json("list", "--kind", "failure-mode") == []
+
+
+def test_a_section_stays_out_of_imports_and_the_message_names_its_file(repo, home):
+    repo.commit({"docs/ops.md": f"# Owner\n\n{SECRET}\n\n# Hours\n\nNine to five\n"})
+    repo.cli("import", "docs")
+    assert "docs/ops.md" in repo.cli("forget", repo.json("search", "zanzibarquux")[0]["id"])
+    repo.git("mv", "docs/ops.md", "docs/moved.md")
+    repo.cli("import", "docs")
+    repo.drain()
+    assert (traces(home), len(repo.json("list"))) == ([], 1)
+
+
+def test_only_saving_it_on_purpose_brings_it_back(ws):
+    def prompt(text, at):
+        observe(ws, queued(ws, "prompt", text=text)._replace(at=at))
+        observe(ws, queued(ws, "stop", text="Noted")._replace(at=at))
+        return ws.memories.all()
+
+    fact = remember(ws, "Never use zanzibarquux", None, None, None, 1.0)
+    forget(ws, [fact.id])
+    assert prompt("don't use zanzibarquux here", time.time()) == []
+    assert prompt("Remember that we never use zanzibarquux", 5.0) == []
+    assert prompt("Remember that we never use zanzibarquux", time.time() + 1) != []
+    assert remember(ws, fact.text, None, None, None, time.time() + 2).text == fact.text
+
+
+def test_other_memories_keep_their_own_words_and_are_named(ws):
+    fact = remember(ws, SECRET, None, None, None, 1.0)
+    other = remember(ws, "Okonkwo reviews releases", None, None, None, 1.0)
+    report = forget(ws, [fact.id])
+    assert ws.memories.all() == [other]
+    assert other.id[:8] in "\n".join(report.lines())
+
+
+def test_a_damaged_copy_is_overwritten_in_place(repo, ws, home):
+    fact = remember(ws, SECRET, None, None, None, 1.0)
+    remember(ws, "Invoices are rounded half up", None, None, None, 1.0)
+    copy = ws.project.folder / "memory.damaged-1.db"
+    ws.db.execute("VACUUM INTO ?", (str(copy),))
+    assert copy.name in repo.cli("forget", fact.id)
+    assert (traces(home), files_holding(ws.project.folder, "Invoices are").count(copy)) == ([], 1)
+
+
+@pytest.mark.parametrize("step", ["_wipe_database", "_wipe_index"])
+def test_a_crash_halfway_is_finished_by_the_next_worker(repo, ws, home, step):
+    fact = remember(ws, SECRET, None, None, None, 1.0)
+    crash = (
+        "import os, pathlib, sapwood.erase.forget as f, sapwood.workspace as w;"
+        f"f.{step} = lambda *_: os._exit(9); f.forget(w.open_workspace(pathlib.Path.cwd()), [{fact.id!r}])"
+    )
+    assert subprocess.run([sys.executable, "-I", "-c", crash], cwd=repo.root).returncode == 9
+    assert bool(traces(home)) == (step == "_wipe_database")
+    repo.cli("worker", "start")
+    wait_until(lambda: get_meta(ws.db, UNFINISHED) is None)
+    assert (traces(home), ws.memories.all()) == ([], [])
+
+
+def test_a_reader_that_pins_the_log_is_reported_and_outlived(ws, home, monkeypatch):
+    monkeypatch.setattr("sapwood.erase.forget.CHECKPOINT_SECONDS", 0)
+    ws.db.execute("PRAGMA busy_timeout = 10")
+    fact = remember(ws, SECRET, None, None, None, 1.0)
+    reader = sqlite3.connect(ws.project.database, isolation_level=None)
+    reader.execute("BEGIN").execute("SELECT count(*) FROM versions")
+    with pytest.raises(StoreError, match="write-ahead log"):
+        forget(ws, [fact.id])
+    reader.close()
+    finish(ws)
+    assert traces(home) == []

@@ -1,0 +1,29 @@
+import pytest
+
+from sapwood.erase.words import Words, telling_words
+
+
+def words_of(text):
+    return Words(telling_words([text]), [text])
+
+
+@pytest.mark.parametrize(
+    ("forgotten", "other", "masked"),
+    [
+        (
+            "The codename is Zanzibar",
+            "Renamed zanzibarClient to ZANZIBAR_2",
+            "Renamed [forgotten]Client to [forgotten]_2",
+        ),
+        ("The codename is Zanzibar", "so the  codename\nis zanzibar.", "so [forgotten]."),
+        ("Use the old one", "I said use the old one, not the new one", "I said [forgotten], not the new one"),
+        ("Ask Mira first", "Mira saw a miracle", "[forgotten] saw a miracle"),
+        ("部署密码在保险柜里", "他说密码在保险柜", "他说[forgotten]险柜"),
+        ("The Überweisung job", "ÜBERWEISUNG failed", "[forgotten] failed"),
+        ("Always run the tests", "The test run failed", "The test run failed"),
+    ],
+)
+def test_masking(forgotten, other, masked):
+    words = words_of(forgotten)
+    assert words.mask(other) == masked
+    assert not words.found_in(masked)
