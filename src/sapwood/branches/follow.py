@@ -16,7 +16,7 @@ from sapwood.git import Checkout
 from sapwood.projects import Place
 from sapwood.store import branches
 from sapwood.store.compact import compact
-from sapwood.store.database import set_meta, transaction
+from sapwood.store.database import set_meta, tick, transaction
 
 if TYPE_CHECKING:
     from sapwood.workspace import Workspace
@@ -51,16 +51,21 @@ def promote_merged(tracker: Tracker) -> None:
     """Promote each branch that the tracker's news shows to be merged."""
     db, news = tracker.db, tracker.news
     pairs = Detector(db, tracker.repository, tracker.graph, news, tracker.now).run() if news.moved or news.ended else []
+    finished = []
     for record in records.every(db):
         if record.branch in news.absorbed:
             records.add_merge(db, record.branch, records.Merge(branches.ROOT, record.work, tracker.now))
-        if record.branch in news.ended:  # what it learned between the merge and its deletion goes the same way
-            pairs += [(record.branch, target) for target in records.merged_into(db, record)]
-    for source, target in dict.fromkeys(pairs):
+        if record.ended is not None and (record.branch in news.ended or record.branch in dict(pairs)):
+            finished += [(record.branch, target) for target in records.merged_into(db, record)]
+    # What a branch learned between its merge and its deletion goes the same way.
+    for source, target in dict.fromkeys([*pairs, *finished]):
         if db.execute("SELECT 1 FROM versions WHERE branch = ?", (source,)).fetchone():
             from sapwood.branches.promotion import promote  # loads the rules for merging facts
 
             promote(db, source, target)
+    for source, target in finished:
+        if target in records.lineage(db, source):
+            _hand_down_forks(db, source)
 
 
 def collect(db: sqlite3.Connection, now: float) -> None:
@@ -76,6 +81,13 @@ def collect(db: sqlite3.Connection, now: float) -> None:
         while row := db.execute(expired, cutoff).fetchone():
             branches.delete(db, row[0])
     compact(db, now)
+
+
+def _hand_down_forks(db: sqlite3.Connection, merged: int) -> None:
+    """Its forks now find its memories in its base, where they go on changing."""
+    tick(db)
+    base = branches.get(db, merged).parent
+    db.execute("UPDATE branches SET parent = ? WHERE parent = ? AND NOT snapshot", (base, merged))
 
 
 def _read_at_rest(checkout: Checkout) -> Repository:

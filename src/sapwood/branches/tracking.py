@@ -66,7 +66,8 @@ class Tracker:
         logs = self.repository.logs
         for name in sorted(logs, key=lambda name: -len(set(logs[name].names))):  # the renamed choose first
             candidates = (waiting[former] for former in {name, *logs[name].names} if former in waiting)
-            if record := records.continued_by(logs[name], name, candidates):
+            record = records.continued_by(logs[name], name, candidates)
+            if record and not self._has_twin_log(record, logs[name]):
                 found[name] = waiting.pop(record.name)
         for name, tip in self.repository.tips.items():
             if name not in found and tip and not logs[name].entries:  # without reflogs, a rename keeps only the tip
@@ -74,6 +75,14 @@ class Tracker:
                 if len(twins) == 1:
                     found[name] = waiting.pop(twins[0].name)
         return found
+
+    def _has_twin_log(self, record: Followed, log: reflog.Log) -> bool:
+        """Whether the branch was used, deleted and made again within a second, so that its new log begins alike."""
+        if log.birth is None or record.mark != log.birth.mark or record.stamp == log.stamp:
+            return False
+        brief = (stay for stay in self.repository.stays if record.name in stay.names and stay.until == log.birth.at)
+        last_commits = {commit for stay in brief for commit in reflog.own_commits(stay.entries)[-1:]} - log.commits
+        return bool(last_commits and last_commits - {other.work for other in records.every(self.db)})
 
     def _place_trunk(self) -> str:
         """The trunk keeps its memory whatever happens to its git branch. If that is gone, another takes over."""

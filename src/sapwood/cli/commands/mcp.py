@@ -1,0 +1,12 @@
+"""`sapwood mcp`."""
+
+from __future__ import annotations
+
+from sapwood.cli.options import BranchOption, ProjectOption, project_folder
+
+
+def command(project: ProjectOption = None, branch: BranchOption = None) -> None:
+    """Serve memory to an agent over the Model Context Protocol, on standard input and output."""
+    from sapwood.mcp.server import build  # the SDK is slow to import, and `--help` loads every command
+
+    build(project_folder(project).resolve() if project else None, branch).run()
