@@ -14,7 +14,7 @@ from sapwood import learning, trace
 from sapwood.backfill.find import Transcript, place_of
 from sapwood.backfill.ledger import Ledger
 from sapwood.branches import current
-from sapwood.clean import clean, is_ignored
+from sapwood.clean import admit
 from sapwood.errors import SapwoodError, StoreError
 from sapwood.hosts.transcripts.lines import Lines
 from sapwood.hosts.transcripts.readers import events
@@ -86,12 +86,10 @@ def _fresh_events(
         if place is None:
             continue
         stamped = event._replace(project=ws.project.id, root=str(place.root), branch=printable(event.branch[:1024]))
-        if event.type == "stop" and not ws.config.capture_sessions:
-            stamped = stamped._replace(text="")
         if not ledger.is_new(stamped):
             report.already_seen.add(stamped.session)
-        elif not is_ignored(stamped, ws.config):
-            yield clean(stamped, ws.config)
+        elif admitted := admit(stamped, ws.config):
+            yield admitted
 
 
 def _moved(event: Event, old: str, new: str) -> Event:

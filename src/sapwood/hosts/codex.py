@@ -24,7 +24,7 @@ def parse(event_name: str, payload: Json) -> Event | None:
             return base._replace(text=string(payload, "source"))
         case "SubagentStart", _ if base.agent:
             return base._replace(text=SUBAGENT)
-        case "UserPromptSubmit", _ if not base.agent:  # a subagent's prompt is written by its parent
+        case "UserPromptSubmit", _:
             return prompt_event(base, string(payload, "prompt"))
         case "PostToolUse", "Bash":
             execution = _find_execution(string(payload, "transcript_path"), base.id)
