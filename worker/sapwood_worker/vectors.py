@@ -18,8 +18,10 @@ from sapwood.embed.files import ModelFiles, locate
 from sapwood.embed.process import EmbedderProcess, EmbedderStopped
 from sapwood.embed.recipe import identity, read_recipe
 from sapwood.errors import IndexUnavailable, ModelUnavailable
+from sapwood.model import Check
 from sapwood.projects import Project
 from sapwood.store import vectors
+from sapwood.text import plural
 from sapwood.workspace import Workspace
 from sapwood_worker.backlog import Backlog
 
@@ -122,6 +124,24 @@ class VectorService:
             "index_pid": self._chroma.pid if self._chroma else None,
             "waiting": sum(map(len, list(self._backlogs.values()))),
         }
+
+    def check(self, ws: Workspace) -> Check:
+        """The state of the project's index, for `doctor`. It starts no process."""
+        if not ws.config.model_enabled:
+            return Check("index", "ok", "Not in use, since the model is switched off.")
+        unembedded = len(vectors.missing(ws.db))
+        status = self._index(ws.project, ws.config).status(ws.db)
+        if status.problem:
+            remedy = "Check the server and the `index` settings" if ws.config.index_url else "Free some disk space"
+            detail = f"{status.problem} Search goes on without the index."
+            return Check("index", "fault", detail, f"{remedy}, then run `sapwood worker drain`.")
+        detail = f"{plural(status.indexed, 'vector')} in Chroma ({status.backend})"
+        if status.rebuilds:
+            detail += f", rebuilt {plural(status.rebuilds, 'time')} after damage"
+        if unembedded or status.pending:
+            detail += f"; {unembedded:,} to embed and {status.pending:,} to index"
+            return Check("index", "note", f"{detail}.", "`sapwood worker drain` waits for them.")
+        return Check("index", "ok", f"{detail}.")
 
     def _embed_slice(self, ws: Workspace, backlog: Backlog) -> None:
         for retries in (1, 0):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import cache
 
@@ -15,6 +16,10 @@ _EMPTY_WORDS = """again ahead all also anything better cool continue d don every
 got great hello help here hey hi just know let like ll look m make maybe more much need no not now ok okay one out
 please proceed quick re really right see show something sounds still stuff sure tell thank thing think too try up use ve
 very want way well yeah yes"""
+# Words of any programming task. They help to rank, but do not show that a memory is about the prompt.
+_EVERYDAY_WORDS = """add after before bug call case change check class code commit create default delete edit error
+example file find first fix following function give instead issue last line list method move name new next number open
+option output problem project read remove result return run set start step time type update value variable work write"""
 _NEAR_BEST = 0.85
 
 
@@ -36,4 +41,27 @@ def clearly_relevant(query: Query, ranked: Sequence[Match]) -> list[Match]:
 
 
 def _passes(query: Query, found: Match) -> bool:
-    return len(found.wording.shared) > 1 and found.score >= 0.4
+    wording, subjects = found.wording, _subjects(found.wording.shared)
+    if found.memory.kind != DOC:
+        # A fact is one sentence, so sharing its subject says much more than sharing a word with a section does.
+        if found.similarity is None:
+            return wording.coverage >= (0.25 if subjects > 1 else 0.5 if subjects else math.inf)
+        by_words = subjects > 1 and wording.coverage >= 0.6
+        return by_words or found.similarity >= 0.5 or (found.similarity >= 0.35 and found.score >= 0.245)
+    # The more sections there are, the better the best of them matches by chance.
+    least = min(max(0.2 + 0.03 * math.log(query.contents + 1), 0.31), 0.47)
+    names_section = subjects > 0 and wording.title >= 0.5 and wording.coverage >= 0.5
+    if found.similarity is None:
+        return found.score >= least + (-0.05 if subjects > 3 else 0.03) and (subjects > 1 or names_section)
+    return found.score >= least and found.similarity >= (0.35 if subjects > 1 or names_section else 0.55)
+
+
+def _subjects(shared: frozenset[str]) -> int:
+    """How many of the shared words could be a subject. The parts of `GraphQL` count once."""
+    specific = shared - _everyday_terms()
+    return sum(not any(term != other and term in other for other in specific) for term in specific if len(term) > 1)
+
+
+@cache
+def _everyday_terms() -> frozenset[str]:
+    return frozenset(terms(_EVERYDAY_WORDS))

@@ -28,6 +28,7 @@ class Query(NamedTuple):
     weights: dict[str, float]
     counts: dict[str, int]
     pairs: dict[tuple[str, str], float]
+    contents: int  # in the whole store
 
     @property
     def weight(self) -> float:
@@ -56,7 +57,7 @@ def parse(db: sqlite3.Connection, text: str, *, ignored: Collection[str] = (), c
     kept = sorted(distinct, key=lambda term: counts.get(term, size))[:MOST_TERMS]
     weights = {term: _rarity(term, counts.get(term, 0), size) for term in kept}
     pairs = {(a, b): weights[a] + weights[b] for a, b in pairwise(sequence) if a in weights and b in weights}
-    return Query(text, weights, {term: counts[term] for term in kept if term in counts}, pairs)
+    return Query(text, weights, {term: counts[term] for term in kept if term in counts}, pairs, size - _UNSEEN_CONTENTS)
 
 
 def _rarity(term: str, count: int, size: int) -> float:

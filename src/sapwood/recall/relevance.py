@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import chain, filterfalse, pairwise
 from typing import NamedTuple
 
 from sapwood.model import DOC, Memory
@@ -45,7 +45,9 @@ class Match(NamedTuple):
 
 
 def sentences(text: str) -> list[str]:
-    return re.split(r"\n|(?<=[.?!] )|(?<=[。！？])", text)
+    for ending in (". ", "? ", "! ", "。", "？", "！"):
+        text = text.replace(ending, ending + "\n")
+    return text.split("\n")
 
 
 def match(query: Query, memory: Memory, similarity: float | None, by_meaning: bool) -> Match:
@@ -67,7 +69,7 @@ def compare(query: Query, memory: Memory) -> Wording:
     counts = {term: in_body[term] + _IN_HEADING * in_heading[term] + _IN_PATH * (term in in_path) for term in weights}
     shared = frozenset(term for term, count in counts.items() if count)
     skipped = function_terms()
-    neighbours = query.pairs.keys() & pairwise(term for term in heading + body if term not in skipped)
+    neighbours = query.pairs.keys() & pairwise(filterfalse(skipped.__contains__, heading + body))
     title = set(terms(memory.heading.rpartition(" > ")[2])) - skipped
     return Wording(
         shared=shared,
@@ -76,7 +78,7 @@ def compare(query: Query, memory: Memory) -> Wording:
         sentence=max((weight_in(query, sentence) for sentence in by_sentence), default=0.0) / total,
         order=sum(query.pairs[pair] for pair in neighbours) / (sum(query.pairs.values()) or 1.0),
         title=len(title & shared) / (len(title) or 1),
-        verbatim=(bool(shared) or not weights) and folded(query.text) in folded(f"{memory.heading} {memory.text}"),
+        verbatim=len(shared) == len(weights) and folded(query.text) in folded(f"{memory.heading} {memory.text}"),
     )
 
 

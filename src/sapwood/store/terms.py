@@ -8,10 +8,12 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
-_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
+_SEPARATORS = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256))
 _CAMEL_PART = r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+"
 _LONGEST_WORD = 80
+_ACCENTS = dict.fromkeys(range(0x300, 0x370))
 # Thai to Myanmar, Khmer, kana, Han and Hangul, where a space does not mark off each word.
 _UNSPACED = ((0x0E00, 0x109F), (0x1780, 0x17FF), (0x3005, 0x9FFF), (0xAC00, 0xD7AF), (0x20000, 0x3FFFF))
 _DERIVATIONS = (
@@ -19,21 +21,21 @@ _DERIVATIONS = (
 )  # fmt: skip
 
 
-def words(text: str) -> list[str]:
-    """The text cut at ASCII punctuation and spaces."""
-    return text.translate(_SEPARATORS).split()
-
-
 def terms(text: str) -> list[str]:
     """In order, with repeats."""
-    return [term for word in words(text) for term in terms_of(word[:2000])]
+    words = text.encode("utf-8", "replace").translate(_SEPARATORS).decode().split()
+    return list(chain.from_iterable(map(_terms_of_ascii if text.isascii() else terms_of, words)))
 
 
-@lru_cache(maxsize=20_000)
 def terms_of(word: str) -> tuple[str, ...]:
     """A word's stem. `getUserId` also gives its parts, and Chinese gives each character and each pair."""
-    if not word.isascii():
-        return tuple(term for run in _runs(word) for term in _terms_of_run(run))
+    if word.isascii():
+        return _terms_of_ascii(word)
+    return tuple(term for run in _runs(word) for term in _terms_of_run(run))
+
+
+@lru_cache(maxsize=8192)
+def _terms_of_ascii(word: str) -> tuple[str, ...]:
     whole = stem(word[:_LONGEST_WORD].lower())
     if word.islower() or word.isupper() or word[1:].islower() or len(word) > _LONGEST_WORD:
         return (whole,)
@@ -69,7 +71,7 @@ def is_unspaced(character: str) -> bool:
 
 def _runs(word: str) -> list[str]:
     """Runs of letters of one sort, with full-width forms folded and Latin, Greek and Cyrillic accents dropped."""
-    bare = "".join(c for c in unicodedata.normalize("NFKD", word) if not "\u0300" <= c <= "\u036f")
+    bare = unicodedata.normalize("NFKD", word).translate(_ACCENTS)
     runs = [""]
     for character in unicodedata.normalize("NFC", bare):
         if unicodedata.category(character)[0] not in "LMN":
