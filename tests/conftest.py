@@ -18,7 +18,11 @@ def home(tmp_path_factory, monkeypatch):
     """The data folder. Search is by keyword unless a test asks for `with_model`. A worker left running is stopped."""
     user = tmp_path_factory.mktemp("user").resolve()
     data = user / "sapwood"
-    for name in [name for name in os.environ if name.startswith(("XDG_", "GIT_", "CLAUDE", "CODEX", "GEMINI"))]:
+    for name in [
+        name
+        for name in os.environ
+        if name.startswith(("XDG_", "GIT_", "CLAUDE", "CODEX", "GEMINI", "COPILOT", "OPENCODE"))
+    ]:
         if name != "GIT_SSL_CAINFO":
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(user))

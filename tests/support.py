@@ -1,13 +1,18 @@
 """Driving Sapwood from outside, as a user and as a host would."""
 
 import json
+import os
 import subprocess
 import sys
 import time
 import uuid
 from pathlib import Path
 
+import psutil
+
 import sapwood_hooks
+from sapwood import client, paths
+from sapwood.files import write_atomic
 
 RELAY = [sys.executable, "-I", "-S", str(Path(sapwood_hooks.__file__).with_name("relay.py"))]
 SAPWOOD = [sys.executable, "-I", "-m", "sapwood"]
@@ -25,6 +30,29 @@ def wait_until(condition, seconds=60):
 def files_holding(folder, text):
     """The files under `folder` in which a byte scan finds the text."""
     return [file for file in Path(folder).rglob("*") if file.is_file() and text.encode() in file.read_bytes()]
+
+
+def keep_worker_down():
+    """Stop the worker, and make hooks back off as they do after many failed starts. A command still starts one."""
+    client.stop_worker()
+    starts = paths.run_dir() / "starts"
+    write_atomic(starts, b"\n" * 20)
+    os.utime(starts, (time.time() - 10,) * 2)
+    write_atomic(paths.run_dir() / "outage-noticed", b"")
+
+
+def teach_lesson(repo):
+    """Play a session with an error, its fix and a pass. Returns the error and the fix."""
+    error, fix = "Error: Cannot find module './generated/client'", "npm run codegen"
+    session = repo.session()
+    session.start()
+    session.shell("npm test", 1, error)
+    session.shell("cat package.json", 0, "{}")
+    session.shell(fix, 0, "generated")
+    session.shell("npm test", 0, "3 passing")
+    session.stop()
+    repo.drain()
+    return error, fix
 
 
 class Repo:
@@ -63,7 +91,7 @@ class Repo:
 
     def cli(self, *arguments):
         done = self.run(*arguments)
-        assert done.returncode == 0, done.stderr
+        assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
     def json(self, *arguments):
@@ -112,3 +140,14 @@ class Session:
 
     def stop(self, reply="Done."):
         return self.hook("Stop", last_assistant_message=reply)
+
+
+def workers():
+    """The running workers of this test's data folder, and their children: each works in a folder inside it."""
+    found = []
+    for process in psutil.process_iter(["cwd", "status"]):
+        if process.info["status"] != psutil.STATUS_ZOMBIE and (process.info["cwd"] or "").startswith(
+            str(paths.data_dir())
+        ):
+            found.append(process)
+    return found

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from sapwood import config, git, outage, projects, spool, trace
 from sapwood.branches import current
-from sapwood.clean import clean, is_ignored
+from sapwood.clean import admit
 from sapwood.errors import BadPayload, SapwoodError
 from sapwood.hosts.registry import adapter
 from sapwood.model import PROBE_SESSION, Event, Reply
@@ -116,11 +116,7 @@ def _prepare(event: Event, call: Call, place: projects.Place, settings: config.C
         root=str(place.root),
         branch=git_branch(place),
     )
-    if is_ignored(stamped, settings):
-        return None
-    if event.type == "stop" and not settings.capture_sessions:
-        stamped = stamped._replace(text="")
-    return clean(stamped, settings)
+    return admit(stamped, settings)
 
 
 def _may_have_reply(event: Event) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from fnmatch import fnmatchcase
 
 from sapwood import secret_files
@@ -20,13 +21,25 @@ MAX_EDITS = 20
 MAX_NAME_CHARS = 1024
 
 
-def is_ignored(event: Event, config: Config) -> bool:
+def admit(event: Event, config: Config) -> Event | None:
+    """The event as it may be stored, or None if the user wants it left alone."""
+    if _is_ignored(event, config):
+        return None
+    if event.type == "stop" and not config.capture_sessions:
+        event = event._replace(text="")
+    return _clean(event, config)
+
+
+def _is_ignored(event: Event, config: Config) -> bool:
     command = event.command.strip()[: COMMAND_CHARS[0]]
-    return bool(command) and any(fnmatchcase(command, pattern) for pattern in config.capture_ignore_commands)
+    if not command or not config.capture_ignore_commands:
+        return False
+    steps = [command, *map(str.strip, re.split(r"&&|\|\||[;|\n]", command))]
+    return any(fnmatchcase(step, pattern) for step in steps for pattern in config.capture_ignore_commands)
 
 
-def clean(event: Event, config: Config) -> Event:
-    """The event as it may be stored. Edited paths under `event.root` become relative to it."""
+def _clean(event: Event, config: Config) -> Event:
+    """Edited paths under `event.root` become relative to it."""
     command, output = _text(event.command, COMMAND_CHARS), _text(event.output, OUTPUT_CHARS)
     if event.type == "command":
         command, output = secret_files.withhold(command, output, config.capture_secret_files)

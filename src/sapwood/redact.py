@@ -106,7 +106,9 @@ RULES = (
     Rule(
         "url-password",
         ("://",),
-        r"://[^\s:/]{0,128}:(?!\d{1,5}/)(?P<secret>[^\s\"'`]{1,256}?)@(?![^\s/@]{0,64}@)",
+        r"://[^\s:/]{0,128}:(?!\d{1,5}/)(?P<secret>[^\s\"'`]{1,256}?)@"
+        # A password may hold "@" and "/" itself, so it ends at the "@" before a host name, or else at the last one.
+        r"(?=[\w-]{1,63}\.[\w.-]{1,190}[:/]|(?![^\s@]{0,256}@))",
         _is_literal,
     ),
     Rule("url-token", ("://",), r"://(?P<secret>[\w-]{20,256})@"),
@@ -118,7 +120,8 @@ RULES = (
     Rule(
         "auth-header",
         ("authorization",),
-        r"(?i)authorization[\"']?[ \t]{0,4}(?:=>|[:=,])[ \t]{0,4}[\"']?(?:(?:bearer|basic|token|digest|bot|apikey)[ \t]{1,4})?"
+        r"(?i)authorization[\"']?[ \t]{0,4}(?:=>|[:=]|(?<=[\"']),)[ \t]{0,4}[\"']?"
+        r"(?:(?:bearer|basic|token|digest|bot|apikey)[ \t]{1,4})?"
         r"(?!(?:bearer|basic|token|digest|failed|denied|missing|invalid|header)\b)(?P<secret>[^\s\"'`]{4,})",
         _is_literal,
     ),
@@ -161,7 +164,8 @@ RULES = (
     Rule(
         "assignment",
         _NAME_CUES,
-        rf"(?i)(?P<name>{_NAMES})(?:\\?[\"']\]?)?(?P<sign>[ \t]{{0,16}}(?:=>|:=|=(?!=)|:(?!:))[ \t]{{0,16}})\\?{_VALUE}",
+        rf"(?i)(?P<name>{_NAMES})(?:\\?[\"']\]?)?"
+        rf"(?P<sign>[ \t]{{0,16}}(?:=>|:=|=(?!=)|:(?!:))[ \t]{{0,16}})\\?{_VALUE}",
         _is_assigned_secret,
     ),
 )

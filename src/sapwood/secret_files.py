@@ -11,19 +11,24 @@ from sapwood.redact import REDACTED
 WITHHELD = "[content of a secret file]"
 
 _NAMES = frozenset(
-    [".env", ".envrc", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".htpasswd", ".git-credentials", ".dev.vars", ".vault-token", ".s3cfg", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "credentials.json", "credentials.toml", "master.key", "kubeconfig", "secrets.json", "secrets.yml", "secrets.yaml", "secrets.toml", ".secrets", "service-account.json"]
-)
+    (".env", ".envrc", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".htpasswd", ".git-credentials",
+     ".dev.vars", ".vault-token", ".s3cfg", ".secrets", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "kubeconfig",
+     "credentials.json", "credentials.toml", "service-account.json", "secrets.json", "secrets.yml", "secrets.yaml",
+     "secrets.toml")
+)  # fmt: skip
 _SUFFIXES = (".env", ".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".tfvars", ".tfstate", ".ppk", ".secret")
 _PATH_ENDINGS = (".aws/credentials", ".kube/config", ".docker/config.json", "gh/hosts.yml", ".cargo/credentials")
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
 # Attributes in code, which end like the name of a secret file.
-_CODE = r"(?:process|import\.meta|self|this|os|app|config|Rails|Mix|System|e|event|item|node)\.(?:[\w.]+\.)?(?:env|key|secret)"
+_CODE = r"(?:process|import|self|this|os|app|config|Rails|Mix|Deno|e|event|item|node)\.(?:[\w.]+\.)?(?:env|key|secret)"
 # These name a secret file without printing it.
-_SILENT = frozenset(["ls", "test", "[", "[[", "cp", "mv", "ln", "touch", "chmod", "chown", "rm", "stat", "wc", "source", ".", "ssh", "scp", "ssh-add"])
+_SILENT = r"\s*(?:ls|test|\[\[?|cp|mv|ln|touch|chmod|chown|rm|stat|wc|source|\.|ssh|scp|ssh-add)\s"
 _PASSED_BY_NAME = (
     r"(?:--env-file|--kubeconfig|-var-file|--cacert|--cert|--key|dotenv -e|git (?:add|check-ignore))[ =]\S+"
 )
-_PRINTS_VARIABLES = r"\b(?:printenv|echo [^\n;&|]{0,200}\$|printf [^\n;&|]{0,200}\$)|(?<![\w./-])(?:env|set|export -p) {0,4}(?:$|[|;&\n])"
+_PRINTS_VARIABLES = (
+    r"\b(?:printenv|(?:echo|printf) [^\n;&|]{0,200}\$)|(?<![\w./-])(?:env|set|export -p) {0,4}(?:$|[|;&\n])"
+)
 
 
 def is_secret_file(path: str, extra: Sequence[str] = ()) -> bool:
@@ -44,7 +49,7 @@ def withhold(command: str, output: str, extra: Sequence[str] = ()) -> tuple[str,
     if not _names_secret_file(command, extra):
         return command, _without_quoted_lines(output, extra)
     steps = re.split(r"&&|\|\||[;|\n]", re.sub(_PASSED_BY_NAME, "", command))
-    touching = [step for step in steps if _names_secret_file(step, extra) and step.split()[0] not in _SILENT]
+    touching = [step for step in steps if _names_secret_file(step, extra) and not re.match(_SILENT, step)]
     if touching or re.search(_PRINTS_VARIABLES, command):
         output = _only_complaints(output)
     if any(

@@ -33,6 +33,6 @@ def tidy_if_due(ws: Workspace, now: float) -> None:
         lessons.expire(ws, now)
         learning.expire(ws.db, now)
         set_meta(ws.db, "tidied", now)
-    compact.compact(ws.db)
+    compact.compact(ws.db, now)
     told.expire(now)
     spool.sweep(older_than=3600)

@@ -9,6 +9,7 @@ from typing import Any
 
 from sapwood import projects
 from sapwood.errors import NotFound
+from sapwood.model import Check
 from sapwood.recall import search
 from sapwood.version import VERSION
 from sapwood_worker.jobs import Jobs
@@ -37,6 +38,9 @@ class Calls:
     def search(self, root: str, **request: Any) -> Any:
         ws = self._jobs.workspace(Path(root))
         return search.answer(ws, self._jobs.vectors.semantic(ws, search.SEARCH_WAIT), **request)
+
+    def check_index(self, root: str) -> Check:
+        return self._jobs.vectors.check(self._jobs.workspace(Path(root)))
 
     def erase_index(self, project: str) -> None:
         found = projects.by_id(project)

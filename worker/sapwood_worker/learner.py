@@ -48,7 +48,7 @@ class Learner:
         if not by_project:
             outage.end()
         due = [name for name in by_project if name not in self.stuck or self.stuck[name].retry_at <= time.monotonic()]
-        return any([self._apply_project(name, by_project[name]) for name in due])
+        return sum(self._apply_project(name, by_project[name]) for name in due) > 0
 
     def retry_now(self) -> None:
         self.stuck = {project: stuck._replace(retry_at=0.0) for project, stuck in self.stuck.items()}

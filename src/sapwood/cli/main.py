@@ -33,6 +33,16 @@ class LazyGroup(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return list(_PANELS)
 
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:  # the reader, such as `head`, has what it wanted
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return None
+
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in _PANELS:
             from difflib import get_close_matches
@@ -75,12 +85,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        try:
-            app(_with_command_first(sys.argv[1:]), prog_name="sapwood")
-        finally:
-            sys.stdout.flush()
-    except BrokenPipeError:  # the reader, such as `head`, has what it wanted
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        app(_with_command_first(sys.argv[1:]), prog_name="sapwood")
     except Exception as error:
         print(f"sapwood: {printable(_message(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InvalidInput) else 1)

@@ -6,7 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from sapwood.text import printable
 
@@ -46,13 +46,12 @@ def console(*, stderr: bool = False) -> Console:
         def on_broken_pipe(self) -> None:
             raise BrokenPipeError
 
-    piped = not (sys.stderr if stderr else sys.stdout).isatty() and "COLUMNS" not in os.environ
     return PipeAwareConsole(
         stderr=stderr,
         markup=False,
         emoji=False,
         highlight=False,
-        width=_PIPE_WIDTH if piped else None,
+        width=None if _has_width(sys.stderr if stderr else sys.stdout) else _PIPE_WIDTH,
         color_system=None if os.environ.get("NO_COLOR") else "auto",
     )
 
@@ -70,6 +69,14 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, wra
     wide = headers.index(wrap) if wrap else len(headers) - 1
     screen = console()
     widths = [max(map(cell_len, column)) + 2 for column in zip(headers, *cells, strict=True)]
+    if not _has_width(sys.stdout):  # one line a row, for `grep`
+        for line in (headers, *cells):
+            print(
+                "".join(
+                    cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)
+                ).rstrip()
+            )
+        return
     if screen.width - (sum(widths) - widths[wide]) < min(widths[wide], 30):
         for row in cells:
             screen.print("  ".join(cell for at, cell in enumerate(row) if at != wide and cell), style="dim")
@@ -81,3 +88,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, wra
     for row in cells:
         table.add_row(*row)
     screen.print(table)
+
+
+def _has_width(stream: TextIO) -> bool:
+    return stream.isatty() or "COLUMNS" in os.environ

@@ -35,7 +35,7 @@ def examine(folder: Path) -> list[Check]:
         "config": _config,
         "database": _database,
         "worker": _worker,
-        "hosts": lambda _: iter(check_hosts()),
+        "hosts": lambda here: iter(check_hosts(here)),
         "events": _events,
         "queue": _queue,
         "model": _model,

@@ -66,7 +66,7 @@ def _copy(database: Path, target: Path) -> None:
 
 
 def _open_worn(worn: Path, fresh: Path) -> sqlite3.Connection:
-    """If even the schema is unreadable, borrow the first page of a new database, whose tables start at the same pages."""
+    """If even the schema is lost, borrow the first page of a new database, whose tables start at the same pages."""
     source = _open_leniently(worn)
     with suppress(sqlite3.DatabaseError):
         if source.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
