@@ -15,7 +15,7 @@ from sapwood.store import vectors
 PROBES = 32
 NEIGHBOURS = 20
 RECALL = 0.995
-# Chroma searches at least 100 candidates anyway, so widths between the first two would change nothing.
+# Chroma searches DEFAULT_EF_SEARCH candidates anyway, so widths between the first two would change nothing.
 WIDTHS = (1, 200, 400, 800, 1600)
 
 

@@ -10,6 +10,7 @@ from sapwood.errors import IndexUnavailable, InvalidInput
 from sapwood.index.metrics import METRICS, Floats, Metric
 
 Neighbours = tuple[list[int], list[float]]
+DEFAULT_EF_SEARCH = 100
 
 
 class IndexDamaged(IndexUnavailable):
@@ -45,7 +46,11 @@ class Space:
     def configuration(self) -> dict[str, Any]:
         """These settings as a Chroma collection's configuration."""
         hnsw = self.hnsw
-        graph = {"max_neighbors": hnsw.m, "ef_construction": hnsw.ef_construction, "ef_search": hnsw.ef_search or 100}
+        graph = {
+            "max_neighbors": hnsw.m,
+            "ef_construction": hnsw.ef_construction,
+            "ef_search": hnsw.ef_search or DEFAULT_EF_SEARCH,
+        }
         return {"hnsw": {"space": self.metric, **graph}}
 
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sapwood.index import scan
-from sapwood.index.backend import IndexDamaged, Neighbours
+from sapwood.index.audit import NEIGHBOURS
+from sapwood.index.backend import DEFAULT_EF_SEARCH, IndexDamaged, Neighbours
 from sapwood.index.metrics import Floats, Metric, agree, distances, unpack
 from sapwood.store import vectors, versions
 from sapwood.store.branches import View
@@ -46,24 +47,26 @@ class Query:
 
     def through(self, fetch: Callable[[int], Neighbours], width: int, upto: int, size: int) -> list[Near]:
         """Fetch more and more from an index of the vectors up to `upto`, until enough of them are visible."""
-        wanted = first = max(width, 2 * self.count)
-        while wanted <= MAX_FETCH:
-            seqs, claimed = fetch(min(wanted, size))
-            found = self._verified(seqs, claimed, upto)
-            if len(found) >= self.count:
+        wanted = first = max(width, 2 * self.count, _fetch_to_trust(self.count, width))
+        while min(wanted, size) <= MAX_FETCH:
+            found, reach = self._verified(*fetch(min(wanted, size)), upto)
+            filled = len(found) == self.count
+            if filled and min(_fetch_to_trust(reach, width), size) <= wanted:
                 return self._best([*found, *self._scan(after=upto)])
             if wanted == first and (few := self._among_few()) is not None:
                 return few
             if wanted >= size:
                 break
-            wanted *= 4
+            wanted = _fetch_to_trust(reach + self.count, width) if filled else 4 * wanted
         return self._scan(after=0)
 
-    def _verified(self, seqs: list[int], claimed: list[float], upto: int) -> list[Near]:
-        """The nearest visible records among an index's results."""
-        owners = vectors.contents_of(self.db, seqs)
-        claims = {owners[seq]: claim for seq, claim in zip(seqs, claimed, strict=True) if seq in owners and seq <= upto}
-        return self._measure(self._first_visible(list(claims)), claims)
+    def _verified(self, seqs: list[int], claimed: list[float], upto: int) -> tuple[list[Near], int]:
+        """The nearest visible records among an index's results, and how far down those the last one lies."""
+        owners = vectors.contents_of(self.db, [seq for seq in seqs if seq <= upto])
+        places = {owners[seq]: place for place, seq in enumerate(seqs) if seq in owners}
+        claims = {content: claimed[place] for content, place in places.items()}
+        found = self._best(self._measure(self._first_visible(list(places)), claims))
+        return found, max((places[near.version.content or 0] + 1 for near in found), default=0)
 
     def _among_few(self) -> list[Near] | None:
         ids = versions.ids_written(self.db, self.view.names, self.kinds, limit=FEW + 1)
@@ -102,3 +105,8 @@ class Query:
 
     def _best(self, found: list[Near]) -> list[Near]:
         return sorted(found, key=lambda near: (near.distance, near.version.id))[: self.count]
+
+
+def _fetch_to_trust(reach: int, width: int) -> int:
+    """The far end of a graph search is its least accurate part, so the first `reach` results need a wider one."""
+    return 0 if reach <= NEIGHBOURS else reach * max(width, DEFAULT_EF_SEARCH) // NEIGHBOURS

@@ -100,12 +100,15 @@ def delete(db: sqlite3.Connection, branch: int) -> None:
 def view_of(db: sqlite3.Connection, branch: int) -> View:
     """What the branch sees."""
     layers = lineage(db, branch)
+    names = {layer.id: layer.name for layer in layers}
+    query = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM rollbacks WHERE branch = value)"
+    rolled_back = {id for (id,) in db.execute(query, (str(list(names)),))}
     spans: list[Span] = []
     at = LATEST
     for layer in layers:
-        spans += own_spans(db, layer.id, at)
+        spans += own_spans(db, layer.id, at) if layer.id in rolled_back else [Span(layer.id, 0, at)]
         at = parent_time(layer, at)
-    return View(tuple(spans), {layer.id: layer.name for layer in layers})
+    return View(tuple(spans), names)
 
 
 def parent_time(branch: Branch, at: int) -> int:
