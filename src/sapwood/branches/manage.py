@@ -30,7 +30,8 @@ class Promoted(NamedTuple):
         if not any(self.changes):
             return f"{self.target} has everything from {self.source} already."
         both = f" Both had changed {plural(conflicts, 'memory', 'memories')}." if conflicts else ""
-        return f"Promoted {self.source} into {self.target}: {added} added, {overridden} overridden, {deleted} deleted.{both}"
+        counts = f"{added} added, {overridden} overridden, {deleted} deleted"
+        return f"Promoted {self.source} into {self.target}: {counts}.{both}"
 
 
 def create(ws: Workspace, name: str, *, snapshot: bool = False) -> Branch:

@@ -1,0 +1,1 @@
+"""`sapwood ui`: a local page to see and curate memory."""

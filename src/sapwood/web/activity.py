@@ -1,0 +1,44 @@
+"""What has just happened in a project, on any branch."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from sapwood import client, spool
+from sapwood.model import DOC, Memory
+from sapwood.store import branches, memories, versions
+from sapwood.store.database import reading
+from sapwood.workspace import Workspace
+
+_ROWS = 7
+_WRITES_READ = 2000
+
+
+class Activity(NamedTuple):
+    changes: list[Memory]  # newest first; one section stands for its file
+    sessions: list[tuple[str, float]]  # each host, and when it was last heard from
+    waiting: int
+    is_running: bool
+
+
+def recent(ws: Workspace) -> Activity:
+    with reading(ws.db):
+        names = {branch.id: branch.name for branch in branches.every(ws.db)}
+        changes = memories.load(ws.db, names, _latest_writes(ws))
+        sessions = ws.db.execute("SELECT host, max(last_seen) FROM sessions GROUP BY host ORDER BY 2 DESC").fetchall()
+    return Activity(changes, sessions, len(spool.waiting()), client.worker_pid() is not None)
+
+
+def _latest_writes(ws: Workspace) -> list[versions.Version]:
+    """The last write of each memory or file, if its branch still sees it."""
+    rows = ws.db.execute("SELECT seq, branch, id, kind, path FROM versions ORDER BY seq DESC LIMIT ?", (_WRITES_READ,))
+    found: dict[str, versions.Version] = {}
+    for seq, branch, id, kind, path in rows.fetchall():
+        subject = path if kind == DOC else id
+        if subject not in found:
+            standing = versions.lookup(ws.db, branches.view_of(ws.db, branch), [id]).get(id)
+            if standing and standing.seq == seq:
+                found[subject] = standing
+        if len(found) == _ROWS:
+            break
+    return list(found.values())

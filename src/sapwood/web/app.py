@@ -1,0 +1,122 @@
+"""The routes, and the boundary between a request and the operations."""
+
+from __future__ import annotations
+
+import itertools
+import sqlite3
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import jinja2
+from markupsafe import Markup
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from sapwood import client, errors, trace
+from sapwood.facts.conflicts import conflicts
+from sapwood.model import iso_time
+from sapwood.recall.excerpt import highlighted
+from sapwood.recall.quote import origin
+from sapwood.store import branches
+from sapwood.store.database import explain
+from sapwood.text import age, one_line, plural, printable
+from sapwood.web import actions, pages
+from sapwood.web.pages import Fields
+from sapwood.workspace import Workspace, open_workspace
+
+_NOTICES_KEPT = 20
+_STATUSES = ((errors.InvalidInput, 400), (errors.NotFound, 404), (errors.Conflict, 409), (errors.SapwoodError, 503))
+
+
+class Site:
+    """One project's pages. Each request opens the project afresh, so it follows git and other processes."""
+
+    def __init__(self, folder: Path, branch: str | None, token: str) -> None:
+        self._folder, self._branch, self._token = folder, branch, token
+        self._notices: dict[str, list[str]] = {}
+        self._numbers = itertools.count(1)
+        self._templates = _templates()
+
+    def app(self) -> Starlette:
+        shown = [Route(path, self._endpoint(partial(self._show, page))) for path, page in pages.PAGES.items()]
+        done = [
+            Route(path, self._endpoint(partial(self._do, action)), methods=["POST"])
+            for path, action in actions.ACTIONS.items()
+        ]
+        return Starlette(routes=[*shown, *done, Mount("/static", StaticFiles(packages=[("sapwood.web", "static")]))])
+
+    def _endpoint(self, respond: Callable[[Fields], Response]) -> Callable[[Request], Awaitable[Response]]:
+        async def endpoint(request: Request) -> Response:
+            async with request.form(max_files=0) as form:
+                fields = Fields({**request.query_params, **{name: str(value) for name, value in form.items()}})
+            try:
+                return await run_in_threadpool(respond, fields)
+            except Exception as error:
+                return self._failure(error)
+
+        return endpoint
+
+    def _show(self, page: Callable[[Workspace, Fields], pages.Page], fields: Fields) -> Response:
+        with self._open(fields) as ws:
+            template, values = page(ws, fields)
+            frame = {} if template.startswith("_") else self._frame(ws, fields)
+        return HTMLResponse(self._render(template, fields["branch"], {**frame, **values}))
+
+    def _do(self, action: Callable[[Workspace, Fields], actions.Done], fields: Fields) -> Response:
+        with self._open(fields) as ws:
+            done = action(ws, fields)
+            client.nudge(ws)
+        number = str(next(self._numbers))
+        self._notices = dict([*self._notices.items(), (number, done.notice)][-_NOTICES_KEPT:])
+        return RedirectResponse(self._url(fields["branch"], done.path, **done.query, notice=number), 303)
+
+    def _open(self, fields: Fields) -> Workspace:
+        return open_workspace(self._folder, fields["branch"] or self._branch)
+
+    def _frame(self, ws: Workspace, fields: Fields) -> dict[str, Any]:
+        """What every full page shows."""
+        return {
+            "project": ws.project.name,
+            "is_on": ws.is_on,
+            "viewed": ws.memories.name,
+            "branch_names": [branch.name for branch in branches.every(ws.db)],
+            "conflict_count": len(conflicts(ws)),
+            "notice": self._notices.pop(fields["notice"], None),
+        }
+
+    def _failure(self, error: Exception) -> Response:
+        if not isinstance(error, errors.SapwoodError):
+            trace.record("ui", error)
+            error = explain(error) if isinstance(error, sqlite3.Error) else error
+        status = next((status for kind, status in _STATUSES if isinstance(error, kind)), 500)
+        message = str(error) if status != 500 else f"Unexpected {trace.describe(error)}. `sapwood doctor` shows more."
+        return HTMLResponse(self._render("error.html", "", {"message": message}), status)
+
+    def _render(self, template: str, branch: str, values: dict[str, Any]) -> str:
+        common = {"url": partial(self._url, branch), "token": self._token, "branch": branch, "now": time.time()}
+        return self._templates.get_template(template).render(**common, **values)
+
+    def _url(self, viewed: str, path: str, /, **query: object) -> str:
+        wanted = {"branch": viewed, **query, "token": self._token}
+        return f"{path}?{urlencode({name: value for name, value in wanted.items() if value})}"
+
+
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("sapwood.web"),
+        autoescape=True,
+        finalize=lambda value: printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    helpers: tuple[Callable[..., Any], ...] = (age, highlighted, iso_time, one_line, origin, plural)
+    templates.filters.update({helper.__name__: helper for helper in helpers})
+    return templates
