@@ -24,12 +24,12 @@ class Tally(NamedTuple):
 
 def absorb(memories: Memories, incoming: Iterable[Memory]) -> Tally:
     """Call it inside a transaction. Absorbing the same memories again changes nothing."""
-    tally, synced = Tally(), receipts.Receipts(memories.db).files
+    tally, synced = Tally(), receipts.Receipts(memories.db)
     for memory in incoming:
         ours = memories.get(memory.id)
         joined = memory if ours is None else _joined(ours, memory)
         # A file that is synced from the checkout knows its sections better than any archive.
-        if joined == ours or (memory.kind == DOC and receipts.file_key(memory.path) in synced):
+        if joined == ours or (memory.kind == DOC and synced.knows(memory.path)):
             tally = tally.plus(Tally(kept=1))
         elif memories.put(joined):
             tally = tally.plus(Tally(merged=1) if ours else Tally(added=1))

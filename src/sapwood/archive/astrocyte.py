@@ -51,7 +51,7 @@ def to_records(memories: Sequence[Memory], project: str, now: float) -> Iterator
         "bank_id": bank,
         "exported_at": exact_time(now),
         "provider": "sapwood",
-        HEADER.count: len(memories),
+        HEADER.size: len(memories),
     }
     for memory in memories:
         yield {

@@ -6,11 +6,11 @@ import os
 import sqlite3
 from collections.abc import Iterator
 
-from sapwood.archive import native
+from sapwood.archive import marks, native
 from sapwood.archive.native import Entry
 from sapwood.branches import current, records
 from sapwood.model import Memory
-from sapwood.store import branches, forgotten, history, memories, versions
+from sapwood.store import branches, history, memories, versions
 from sapwood.team import ledger
 
 _BATCH = 1000
@@ -30,7 +30,7 @@ def entries(db: sqlite3.Connection) -> Iterator[Entry]:
         if not os.path.isabs(path):
             yield native.Followed(path, bool(use_ignore))
     yield from (native.Shared(*row) for row in ledger.export(db))
-    yield from (native.Forgotten(*row) for row in forgotten.export(db))
+    yield from marks.dump(db)
 
 
 def _versions(db: sqlite3.Connection, names: dict[int, str]) -> Iterator[native.Version]:

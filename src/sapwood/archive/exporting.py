@@ -50,7 +50,7 @@ def _own_records(ws: Workspace, now: float) -> Iterator[Record]:
         "project": ws.project.name,
         "exported_at": iso_time(now),
         "written_by": f"sapwood {VERSION}",
-        native.HEADER.count: len(entries),
+        native.HEADER.size: len(entries),
     }
     yield from map(native.to_record, entries)
 

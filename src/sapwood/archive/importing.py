@@ -14,9 +14,10 @@ from sapwood.archive.lines import Header, Problem, Problems, Record, records
 from sapwood.archive.restore import restore
 from sapwood.errors import InvalidInput
 from sapwood.facts.merge import merge
+from sapwood.facts.retention import has_faded
 from sapwood.model import FACT_KINDS, Memory
-from sapwood.store.database import transaction
-from sapwood.store.memories import Memories
+from sapwood.store.database import set_meta, transaction
+from sapwood.workspace import Workspace
 
 Lines = Iterator[tuple[int, Record]]
 
@@ -24,6 +25,7 @@ Lines = Iterator[tuple[int, Record]]
 class Imported(NamedTuple):
     format: str
     tally: Tally
+    fading: int  # learned facts that are old enough to go at the next consolidation
     problems: tuple[Problem, ...]
 
 
@@ -35,15 +37,19 @@ class Contents(NamedTuple):
     problems: tuple[Problem, ...]
 
 
-def import_archive(memories: Memories, file: Path, *, dry_run: bool = False) -> Imported:
+def import_archive(ws: Workspace, file: Path, now: float, *, dry_run: bool = False) -> Imported:
     """Store the file's good lines in one transaction. A file that is refused changes nothing."""
     name, held, problems = read(file)
-    with transaction(memories.db):
-        memories.db.execute("SAVEPOINT trial")
-        tally = absorb(memories, held) if isinstance(held, list) else restore(memories.db, held)
+    db = ws.db
+    with transaction(db):
+        db.execute("SAVEPOINT trial")
+        tally = absorb(ws.memories, held) if isinstance(held, list) else restore(db, held)
+        # Old learned facts would fade at the worker's first look, before the user has seen what came in.
+        set_meta(db, "tidied", now)
+        fading = sum(has_faded(fact, now, ws.config.memory_prune_age_days) for fact in ws.memories.all(FACT_KINDS))
         if dry_run:
-            memories.db.execute("ROLLBACK TO trial")
-    return Imported(name, tally, problems)
+            db.execute("ROLLBACK TO trial")
+    return Imported(name, tally, fading, problems)
 
 
 def read(file: Path) -> Contents:
@@ -91,7 +97,7 @@ def _check_header(record: Record, header: Header, number: int, problems: Problem
             f" {header.format}. Upgrade Sapwood to import it"
         )
     try:
-        return count(record, header.count, 0, least=0)
+        return count(record, header.size, 0, least=0)
     except InvalidInput as error:
         problems.add(number, str(error))
         return 0

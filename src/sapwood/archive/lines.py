@@ -29,7 +29,7 @@ class Header(NamedTuple):
     owner: str
     mark: str
     format: int
-    count: str
+    size: str
 
 
 class Problem(NamedTuple):

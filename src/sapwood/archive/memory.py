@@ -51,6 +51,7 @@ def _with_sound_data(memory: Memory) -> Memory:
     if memory.kind != DOC:
         try:  # the evidence's own readers are the judges of its shape
             evidence.describe(memory)
+            evidence.without(memory, str.isspace)
             merge(memory, memory)
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
             raise InvalidInput("`data` holds evidence of the wrong shape") from None

@@ -73,12 +73,15 @@ class Shared(NamedTuple):
     digest: str
 
 
-class Forgotten(NamedTuple):
+class Salt(NamedTuple):
     salt: str
+
+
+class Forgotten(NamedTuple):
     digest: str
 
 
-Entry = Branch | Version | Checkpoint | Rollback | Promotion | Switch | Followed | Shared | Forgotten
+Entry = Branch | Version | Checkpoint | Rollback | Promotion | Switch | Followed | Shared | Salt | Forgotten
 _TYPES: dict[str, Any] = {kind.__name__.lower(): kind for kind in get_args(Entry)}
 
 
@@ -143,7 +146,7 @@ def _add(archive: Archive, entry: Entry, number: int, problems: Problems) -> Non
         _add_branch(archive, entry)
         return
     _check(archive, entry)
-    if not isinstance(entry, Followed | Shared | Forgotten):
+    if not isinstance(entry, Followed | Shared | Salt | Forgotten):
         _require_branch(archive, entry.branch, number, problems)
     if isinstance(entry, Version):
         archive.versions[entry.seq] = entry
@@ -160,8 +163,8 @@ def _check(archive: Archive, entry: Entry) -> None:
         raise InvalidInput("switches to a sandbox that the archive does not describe")
     if isinstance(entry, Followed) and (entry.path[:1] in "/" or ".." in entry.path.split("/")):
         raise InvalidInput("follows a path outside the project")
-    if isinstance(entry, Forgotten) and not all(re.fullmatch(r"[0-9a-f]{32}", part) for part in entry):
-        raise InvalidInput("needs a `salt` and a `digest` of 32 hexadecimal digits")
+    if isinstance(entry, Salt | Forgotten) and not re.fullmatch(r"[0-9a-f]{32}", entry[0]):
+        raise InvalidInput(f"needs a `{entry._fields[0]}` of 32 hexadecimal digits")
 
 
 def _require_branch(archive: Archive, name: str, number: int, problems: Problems) -> None:

@@ -10,7 +10,7 @@ import sqlite3
 import time
 from collections import defaultdict
 
-from sapwood.archive import native
+from sapwood.archive import marks, native
 from sapwood.archive.absorb import Tally, absorb
 from sapwood.archive.native import Archive, Version
 from sapwood.archive.replay import replay
@@ -32,10 +32,13 @@ def restore(db: sqlite3.Connection, archive: Archive) -> Tally:
     barred = {each.memory.id for each in archive.versions.values() if forgotten.holds(db, each.memory)}
     facts = {each.memory.id for each in archive.versions.values() if _is_original(each)} - barred
     if is_new_home or (facts and facts.isdisjoint(id for id, _ in written)):
+        if is_new_home:
+            _make_way(db, archive)
+        left_out = set() if is_new_home else _held_here(db, archive, written)
         in_use = {branch for _, branch in written} | {branches.ROOT}
-        replay(db, archive, ids, {name for name, id in ids.items() if id not in in_use}, barred)
+        replay(db, archive, ids, {name for name, id in ids.items() if id not in in_use}, barred | left_out)
         standing = {each.memory.id for own in _standing(archive).values() for each in own if not each.deleted}
-        tally = Tally(added=len(standing - barred), forgotten=len(standing & barred))
+        tally = Tally(len(standing - barred - left_out), 0, len(standing & left_out - barred), len(standing & barred))
     else:
         tally = _absorb_branches(db, archive, ids, made)
     for entry in archive.others:
@@ -53,6 +56,18 @@ def _written_here(db: sqlite3.Connection) -> list[tuple[str, int]]:
         " AND CASE WHEN content IS NOT NULL THEN json_extract(data, '$.source') != 'team' END",
         (DOC,),
     ).fetchall()
+
+
+def _make_way(db: sqlite3.Connection, archive: Archive) -> None:
+    """The worker may have read the checkout already. The archive's record of the same sections replaces its own."""
+    db.executemany("DELETE FROM versions WHERE id = ?", {(each.memory.id,) for each in archive.versions.values()})
+
+
+def _held_here(db: sqlite3.Connection, archive: Archive, written: list[tuple[str, int]]) -> set[str]:
+    """The archive's copies of files, where this project has a better source for them."""
+    own, synced = {id for id, _ in written}, receipts.Receipts(db)
+    found = (each.memory for each in archive.versions.values())
+    return {memory.id for memory in found if memory.id in own or (memory.kind == DOC and synced.knows(memory.path))}
 
 
 def _is_original(version: Version) -> bool:
@@ -85,8 +100,7 @@ def _move_in(db: sqlite3.Connection, archive: Archive, ids: dict[str, int]) -> N
             db.execute("INSERT INTO switches VALUES (?, ?, ?)", (ids[entry.branch], ids[entry.sandbox], time.time()))
         elif isinstance(entry, native.Shared):
             ledger.adopt(db, *entry)
-    if marks := [entry for entry in archive.others if isinstance(entry, native.Forgotten)]:
-        forgotten.adopt(db, marks)
+    if marks.adopt(db, archive.others):
         receipts.void(db)
 
 

@@ -32,9 +32,13 @@ class Receipts:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         rows = [Receipt(*row) for row in db.execute("SELECT file, by_stat, by_bytes, sections FROM doc_receipts")]
-        self.files = {row.file for row in rows}
+        self._files = {row.file for row in rows}
         self.by_stat = {row.by_stat: row.sections for row in rows if row.by_stat is not None}
         self.by_bytes = {row.by_bytes: row.sections for row in rows}
+
+    def knows(self, path: str) -> bool:
+        """Whether the file was ever synced here."""
+        return file_key(path) in self._files
 
 
 def record(db: sqlite3.Connection, receipt: Receipt) -> None:

@@ -169,7 +169,7 @@ class _Sync:
         if any(Source(unreadable).covers(path) for unreadable in self.survey.unreadable):
             return False
         # Sections that came from an archive, of a file never seen here, go only when the user names their place.
-        return self.named is not None or file_key(path) in self.receipts.files
+        return self.named is not None or self.receipts.knows(path)
 
     def _absent(self, path: str) -> FileResult:
         if state_key(path, _GONE, self.states[path]) in self.receipts.by_bytes:

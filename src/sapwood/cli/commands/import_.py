@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -64,11 +65,11 @@ def _import_archive(ws: Workspace, file: Path, dry_run: bool) -> dict[str, Any]:
     from sapwood.archive.importing import import_archive  # loads the rules for merging facts
 
     try:
-        name, tally, problems = import_archive(ws.memories, file, dry_run=dry_run)
+        name, tally, fading, problems = import_archive(ws, file, time.time(), dry_run=dry_run)
     except InvalidInput as error:
         return {"path": str(file), "problems": [{"path": str(file), "problem": str(error)}]}
     found = [{"path": str(file), "problem": what, **({"line": line} if line else {})} for line, what in problems]
-    return {"path": str(file), "format": name, **tally._asdict(), "problems": found}
+    return {"path": str(file), "format": name, **tally._asdict(), "fading": fading, "problems": found}
 
 
 def _result(docs: sync.Report, archives: list[dict[str, Any]], dry_run: bool) -> dict[str, Any]:
@@ -94,6 +95,9 @@ def _describe(result: dict[str, Any], has_docs: bool) -> None:
         counts = f"{each['added']:,} added, {each['merged']:,} merged, {each['kept']:,} kept"
         left_out = f", {each['forgotten']:,} left out as forgotten" if each["forgotten"] else ""
         say(f"{each['path']} ({each['format']} archive): {counts}{left_out}.")
+        if each["fading"]:
+            old = plural(each["fading"], "automatic fact")
+            say(f"{old} not seen for long will fade in a day. To keep one, save it with `sapwood remember`.")
     files = result["files"]
     changed = [file for file in files if file["added"] or file["removed"]]
     for file in changed if result["dry_run"] or len(changed) <= _LISTED else ():
@@ -122,7 +126,7 @@ def _complain(result: dict[str, Any]) -> None:
 def _progress_bar() -> Iterator[sync.Progress | None]:
     """A bar on a terminal, which appears with the first file that has something new."""
     with ExitStack() as stack:
-        bars = []
+        bars: list[Any] = []
 
         def advance(done: int, total: int) -> None:
             if not bars:

@@ -1,0 +1,35 @@
+from sapwood.docs.reading import sections_of
+
+KEY = (
+    "-----BEGIN RSA PRIVATE KEY-----\n"
+    + "MIIEowIBAAKCAQEAu1SU1LfVLPHCozMxH2Mo\n" * 40
+    + "-----END RSA PRIVATE KEY-----"
+)
+
+
+def read(text):
+    return sections_of(text.encode(), "docs/a.md", False, 0.0)
+
+
+def test_lines_are_those_of_the_file_after_a_long_secret_is_cut_out():
+    text = f"# Keys\n\n{KEY}\n\n# Notes\n\n<private>\nx\ny\n</private>\nSeen.\n\n# Last\n\nBody.\n"
+    sections, lines = read(text), text.split("\n")
+    assert "MIIE" not in repr(sections)
+    assert [lines[each.data["lines"][0] - 1] for each in sections] == ["# Keys", "# Notes", "# Last"]
+    assert lines[sections[-1].data["lines"][1] - 1] == "Body."
+
+
+def test_a_quoted_mark_hides_nothing():
+    text = 'Wrap it in `<private>` tags. A key starts with "-----BEGIN RSA PRIVATE KEY-----" on a line.\n\nThe end.'
+    assert [each.text for each in read(text)] == [text]
+
+
+def test_a_key_in_a_string_literal_is_still_removed():
+    assert "MIIE" not in repr(
+        read('key = "-----BEGIN RSA PRIVATE KEY-----" +\n  "MIIEowIBAAKCAQEAu1SU1LfVLPHCozMxH2Mo"')
+    )
+
+
+def test_twin_sections_get_ids_of_their_own():
+    first, second = read("# Note\n\nSame.\n\n# Note\n\nSame.\n")
+    assert first.id != second.id
