@@ -5,25 +5,22 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sapwood import config, git, outage, projects, spool, trace
-from sapwood.branches import current
 from sapwood.clean import admit
 from sapwood.errors import BadPayload, SapwoodError
 from sapwood.hosts.registry import adapter
 from sapwood.model import PROBE_SESSION, Event, Reply
+from sapwood.recall import replies
+from sapwood.recall.replies import SemanticSource
 from sapwood.told import Told
-from sapwood.workspace import Connections, Workspace, git_branch
+from sapwood.workspace import Connections, git_branch
 
 MAX_PAYLOAD_BYTES = 48 * 1024 * 1024
 # Each array or object costs about a hundred bytes once parsed, however short it is on the wire.
 MAX_PAYLOAD_CONTAINERS = 1_000_000
-_FRESH_CONTEXT = ("compact", "clear")
-
-Semantic = Callable[[Workspace], Any]
 
 
 class Call(NamedTuple):
@@ -40,7 +37,7 @@ class Answer(NamedTuple):
     event: Event | None = None  # what was queued
 
 
-def answer_or_nothing(call: Call, connections: Connections, semantic: Semantic | None = None) -> Answer:
+def answer_or_nothing(call: Call, connections: Connections, semantic: SemanticSource | None = None) -> Answer:
     """The hook's boundary: whatever goes wrong leaves a trace, and the host gets a valid "nothing to say"."""
     try:
         return _answer(call, connections, semantic)
@@ -52,7 +49,7 @@ def answer_or_nothing(call: Call, connections: Connections, semantic: Semantic |
         return Answer("")
 
 
-def _answer(call: Call, connections: Connections, semantic: Semantic | None) -> Answer:
+def _answer(call: Call, connections: Connections, semantic: SemanticSource | None) -> Answer:
     """Queue what the payload reports, and say what the agent should know. One failing does not stop the other."""
     host = adapter(call.host)
     event = host.parse(call.event_name, _parse(call.payload))
@@ -65,10 +62,9 @@ def _answer(call: Call, connections: Connections, semantic: Semantic | None) -> 
         return Answer(host.render(call.event_name, ""))
     reply, notice = Reply(), ""
     try:
-        if call.event_name in host.ANSWERED and _may_have_reply(event) and place.project.database.exists():
-            db = connections.get(place.project)
-            ws = Workspace(place, settings, db, current.select(db, place, event.branch, create=False))
-            reply = _reply_once(ws, event, Told(event, call.id), semantic)
+        if call.event_name in host.ANSWERED and replies.is_possible(event) and place.project.database.exists():
+            ws = replies.workspace(place, settings, connections.get(place.project), event)
+            reply = replies.once(ws, event, Told(event, call.id), semantic)
     except Exception as error:
         trace.record(f"{call.host} {call.event_name} reply", error)
     try:
@@ -117,42 +113,6 @@ def _prepare(event: Event, call: Call, place: projects.Place, settings: config.C
         branch=git_branch(place),
     )
     return admit(stamped, settings)
-
-
-def _may_have_reply(event: Event) -> bool:
-    if event.session.startswith(PROBE_SESSION):
-        return False
-    return event.type in ("start", "prompt") or (event.type == "command" and bool(event.output or event.exit_code))
-
-
-def _reply_once(ws: Workspace, event: Event, told: Told, semantic: Semantic | None) -> Reply:
-    with told.in_turn():
-        reply = _reply(ws, event, told, semantic)
-        if reply.told:
-            try:
-                told.add(event.type, reply.told)
-            except OSError as error:  # on a full disk, saying it twice is better than not at all
-                trace.record("told", error)
-    return reply
-
-
-def _reply(ws: Workspace, event: Event, told: Told, semantic: Semantic | None) -> Reply:
-    """Each kind of reply is imported only for its event, since a hook without a worker pays for every module."""
-    if event.type == "start":
-        from sapwood.recall.brief import brief
-
-        if event.text in _FRESH_CONTEXT:
-            told.clear()
-        return Reply() if told.ids("start") else brief(ws, event.at, event.session)
-    if event.type == "prompt":
-        from sapwood.recall.prompt import recall
-
-        if not ws.config.recall_prompts:
-            return Reply()
-        return recall(ws, event, told.ids("start", "prompt", "command"), semantic(ws) if semantic else None)
-    from sapwood.recall.hint import hint
-
-    return hint(ws, event, told.ids("command"))
 
 
 def _notice(event: Event) -> str:

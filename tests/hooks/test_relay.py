@@ -186,3 +186,16 @@ def test_a_very_long_home_with_spaces_works(tmp_path, monkeypatch):
         assert trace.since(0) == []
     finally:
         client.stop_worker()
+
+
+def test_a_merge_made_while_the_worker_was_down_is_in_the_brief(repo):
+    repo.git("switch", "-qc", "feature")
+    repo.commit({"pay.py": "pay = 1\n"})
+    repo.cli("remember", "Payments go through the quokka gateway")
+    keep_worker_down()
+    repo.git("switch", "-q", "main")
+    assert "quokka" not in repo.session().start()
+    repo.git("merge", "-q", "--squash", "feature")
+    repo.git("commit", "-qm", "Add payments")
+    repo.git("branch", "-qD", "feature")
+    assert "quokka" in repo.session().start()

@@ -37,7 +37,9 @@ class Calls:
 
     def search(self, root: str, **request: Any) -> Any:
         ws = self._jobs.workspace(Path(root))
-        return search.answer(ws, self._jobs.vectors.semantic(ws, search.SEARCH_WAIT), **request)
+        found = search.answer(ws, self._jobs.vectors.semantic(ws, search.SEARCH_WAIT), **request)
+        self._jobs.index(ws.root)
+        return found
 
     def check_index(self, root: str) -> Check:
         return self._jobs.vectors.check(self._jobs.workspace(Path(root)))
@@ -47,3 +49,4 @@ class Calls:
         if found is None:
             raise NotFound("That project no longer exists.")
         self._jobs.vectors.erase(self._jobs.workspace(Path(found.path)))
+        self._jobs.index(Path(found.path))

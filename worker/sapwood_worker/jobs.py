@@ -19,6 +19,8 @@ from sapwood_worker.vectors import VectorService
 from sapwood_worker.watcher import Watcher
 
 MAX_FOLLOWED = 32
+# A Chroma server may be down for hours.
+INDEX_RETRY_SECONDS = (1.0, 5.0, 15.0, *(60.0,) * 600)
 _CLOSE_SECONDS = 1.0
 
 
@@ -31,7 +33,7 @@ class Jobs:
         self._learner = Learner(self._after_learning)
         self._learning: Lane[None] = Lane("learn", lambda _: self._learner.step())
         self._syncing: Lane[Path] = Lane("sync", self._sync)
-        self._indexing: Lane[Path] = Lane("index", self._index)
+        self._indexing: Lane[Path] = Lane("index", self._index, INDEX_RETRY_SECONDS)
         self._lanes = (self._learning, self._syncing, self._indexing)
         self._watcher = Watcher(self._syncing.request)
 
@@ -46,6 +48,9 @@ class Jobs:
 
     def visit(self, root: Path) -> None:
         self._syncing.request(root)
+
+    def index(self, root: Path) -> None:
+        self._indexing.request(root)
 
     def drain(self, folder: Path) -> list[str]:
         """Wait until nothing is left to do for this folder's worktree. Returns what could not be done, and need not."""

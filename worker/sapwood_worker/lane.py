@@ -29,8 +29,8 @@ class Lane(Generic[Key]):
     Requests for a key that is waiting are merged. A step that fails is tried again a few times, ever later.
     """
 
-    def __init__(self, name: str, step: Callable[[Key], bool]) -> None:
-        self._name, self._step = name, step
+    def __init__(self, name: str, step: Callable[[Key], bool], retries: tuple[float, ...] = RETRY_SECONDS) -> None:
+        self._name, self._step, self._retries = name, step, retries
         self._jobs: dict[Key, _Job] = {}
         self._changed = threading.Condition()
         self._running = self._closed = False
@@ -98,5 +98,5 @@ class Lane(Generic[Key]):
             logs.failure(self._name, error)
         for waiter in job.waiters:
             waiter.set_exception(error)
-        if job.failures < len(RETRY_SECONDS):
-            self._enqueue(key, _Job([], job.failures + 1, time.monotonic() + RETRY_SECONDS[job.failures]))
+        if job.failures < len(self._retries):
+            self._enqueue(key, _Job([], job.failures + 1, time.monotonic() + self._retries[job.failures]))

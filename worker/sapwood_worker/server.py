@@ -20,7 +20,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING
 
 from sapwood import capture, config, launch, paths, trace, version
 from sapwood.errors import SapwoodError
@@ -30,6 +30,9 @@ from sapwood_worker import logs
 from sapwood_worker.calls import Calls
 from sapwood_worker.jobs import Jobs
 from sapwood_worker.presence import Presence
+
+if TYPE_CHECKING:
+    from sapwood.recall.hybrid import Semantic
 
 MAX_REQUEST_BYTES = 2 << 20
 READ_SECONDS = 5.0
@@ -142,7 +145,7 @@ class Server:
         answer = capture.answer_or_nothing(call, self._local.connections, self._semantic)
         return b"+" + answer.stdout.encode("utf-8", "replace") + b"\0"
 
-    def _semantic(self, ws: Workspace) -> Any:
+    def _semantic(self, ws: Workspace) -> Semantic | None:
         return self._jobs.vectors.semantic(ws, PROMPT_WAIT_SECONDS)
 
     def _call(self, operation: str, body: bytes) -> bytes:
