@@ -16,11 +16,11 @@ class Content(NamedTuple):
     text: str
 
 
-def digest(db: sqlite3.Connection, *parts: str) -> bytes:
+def digest(db: sqlite3.Connection, *parts: str, salt: str = "") -> bytes:
     """A digest salted for this database, so that it cannot be looked up or compared elsewhere."""
     from hashlib import blake2b  # loads OpenSSL, which a session start does not need
 
-    return blake2b("\0".join(parts).encode(), digest_size=16, key=get_meta(db, "salt").encode()).digest()
+    return blake2b("\0".join(parts).encode(), digest_size=16, key=(salt or get_meta(db, "salt")).encode()).digest()
 
 
 def intern(db: sqlite3.Connection, heading: str, text: str) -> int:
