@@ -17,6 +17,8 @@ from sapwood.store import vectors
 from sapwood.store.branches import View
 from sapwood.store.versions import Version
 
+_NEGLIGIBLE_BASELINE = 0.15
+
 
 class VectorSearch:
     """The worker's `sapwood.recall.hybrid.Semantic`."""
@@ -40,6 +42,9 @@ class VectorSearch:
         if self._vector is None or not (rows := vectors.of_contents(self._db, contents)):
             return {}
         cosines = unpack([row.vector for row in rows]) @ self._vector
+        baseline = self._embedder.loaded.result()
+        if _NEGLIGIBLE_BASELINE < baseline < 1:  # scores and floors expect unrelated texts to be near 0
+            cosines = (cosines - baseline) / (1 - baseline)
         return {row.content: cosine for row, cosine in zip(rows, cosines.tolist(), strict=True)}
 
     @cached_property

@@ -59,14 +59,13 @@ class VectorService:
         """Embed and index one slice, and say whether more remains. Raises ModelUnavailable or IndexUnavailable."""
         if not ws.config.model_enabled:
             return False
-        if (files := locate(ws.config)) and vectors.embedder(ws.db):
-            vectors.adopt(ws.db, identity(read_recipe(files, ws.config)))
         backlog = self._backlogs.setdefault(ws.project.id, Backlog())
         backlog.refresh(ws.db)
-        if backlog:
+        stored = vectors.embedder(ws.db)
+        if backlog or (stored and stored != identity(read_recipe(model.ensure(ws.config), ws.config))):
             self._embed_slice(ws, backlog)
             return True
-        if not vectors.embedder(ws.db):
+        if not stored:
             return False
         self._close_spare_indexes()
         return self._index(ws.project, ws.config).catch_up(ws.db, warm=ws.project.id in self._warm)
@@ -146,9 +145,10 @@ class VectorService:
     def _embed_slice(self, ws: Workspace, backlog: Backlog) -> None:
         for retries in (1, 0):
             running = self._start_model(ws.config, model.ensure(ws.config))
-            vectors.adopt(ws.db, running.identity)
-            backlog.refresh(ws.db)
             try:
+                running.process.loaded.result()  # another model's vectors are kept until this one is known to work
+                vectors.adopt(ws.db, running.identity)
+                backlog.refresh(ws.db)
                 if backlog:
                     backlog.step(ws.db, running.process)
                 break
@@ -211,7 +211,7 @@ def _settings(config: Config, table: str) -> tuple[Any, ...]:
     return tuple(value for field, value in zip(config._fields, config, strict=True) if field.startswith(table))
 
 
-def _note_outcome(subject: str, loaded: Future[None]) -> None:
+def _note_outcome(subject: str, loaded: Future[float]) -> None:
     """Let `status` and `doctor` see whether the model's files could be run."""
     error = loaded.exception()
     if error is None:

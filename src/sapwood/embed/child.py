@@ -1,7 +1,7 @@
 """The embedder's process. Queries and bulk work come on separate channels, so a query never waits for a batch.
 
 A request is JSON: a string on the query channel, a list of strings on the other. The answer is little-endian float32.
-Each channel first gets one message: empty once the model has loaded, or else the reason why it has not.
+Each channel first gets one JSON message: the model's baseline once it has loaded, or else the reason why it has not.
 """
 
 from __future__ import annotations
@@ -22,10 +22,10 @@ from sapwood.errors import ModelUnavailable
 _BULK_NICENESS = 10
 
 
-def _serve(channel: Connection, answer: Callable[[Any], bytes]) -> None:
+def _serve(channel: Connection, baseline: float, answer: Callable[[Any], bytes]) -> None:
     """Any end of either channel ends the process; the kernel closes them even when the parent is killed."""
     try:
-        channel.send_bytes(b"")
+        channel.send_bytes(json.dumps(baseline).encode())
         while True:
             channel.send_bytes(answer(json.loads(channel.recv_bytes())))
     finally:
@@ -44,17 +44,17 @@ def main() -> None:
         embedder = Embedder(Recipe(*json.loads(sys.argv[3])))
     except ModelUnavailable as error:
         for channel in (queries, batches):
-            channel.send_bytes(str(error).encode("utf-8", "replace"))
+            channel.send_bytes(json.dumps(str(error)).encode())
         return
-    pool = _bulk_pool()
+    pool, baseline = _bulk_pool(), embedder.baseline()
 
     def embed_batch(texts: list[str]) -> bytes:
         # The longest go first, so that the cores finish together.
         jobs = {text: pool.submit(embedder.passage, text) for text in sorted(set(texts), key=len, reverse=True)}
         return b"".join(jobs[text].result().tobytes() for text in texts)
 
-    threading.Thread(target=_serve, args=(batches, embed_batch), daemon=True).start()
-    _serve(queries, lambda text: embedder.query(text).tobytes())
+    threading.Thread(target=_serve, args=(batches, baseline, embed_batch), daemon=True).start()
+    _serve(queries, baseline, lambda text: embedder.query(text).tobytes())
 
 
 if __name__ == "__main__":

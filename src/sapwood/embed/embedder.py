@@ -17,6 +17,7 @@ from sapwood.embed.recipe import Recipe, identity, read_recipe
 from sapwood.errors import ModelUnavailable
 from sapwood.text import one_line
 
+_UNRELATED = ("When is the train due?", "Rename this class", "Bake it for an hour.", "The lease ends in May.")
 _MOST_THREADS = 8
 _MOST_CHARACTERS_PER_TOKEN = 30
 
@@ -73,6 +74,12 @@ class Embedder:
         """One row for each text, computed on all cores."""
         with ThreadPoolExecutor(usable_cores()) as pool:
             return np.array(list(pool.map(self.passage, texts)), dtype="<f4").reshape(len(texts), self.dimension)
+
+    def baseline(self) -> float:
+        """The cosine that this model gives to texts with nothing in common: about 0 for MiniLM, and high for some."""
+        questions = np.array([self.query(text) for text in _UNRELATED[:2]])
+        answers = np.array([self.passage(text) for text in _UNRELATED[2:]])
+        return float((questions @ answers.T).mean())
 
     def _embed(self, text: str) -> NDArray[np.float32]:
         text = text[: self.recipe.max_tokens * _MOST_CHARACTERS_PER_TOKEN].encode("utf-8", "replace").decode()

@@ -13,7 +13,7 @@ from sapwood.files import write_atomic
 from sapwood.redact import redact
 
 _FIRST_PAUSE = 30.0
-_LONGEST_PAUSE = 6 * 3600.0
+_LONGEST_PAUSE = 1800.0
 
 
 class Failure(NamedTuple):

@@ -18,7 +18,7 @@ from sapwood.files import private_dir
 
 _LOAD_SECONDS = 120.0
 _QUERY_SECONDS = 30.0
-_BATCH_SECONDS = 600.0
+_BATCH_SECONDS = 300.0
 _KEPT_VARIABLES = ("PYTHON", "LD_", "DYLD_", "LANG", "LC_", "HOME")
 
 
@@ -46,9 +46,11 @@ class _Channel:
         self._thread.shutdown()
         self._connection.close()
 
-    def _await_model(self) -> None:
-        if reason := self._receive(_LOAD_SECONDS):
-            raise ModelUnavailable(reason.decode())
+    def _await_model(self) -> float:
+        greeting = json.loads(self._receive(_LOAD_SECONDS))
+        if isinstance(greeting, str):
+            raise ModelUnavailable(greeting)
+        return float(greeting)
 
     def _exchange(self, request: Any) -> bytes:
         self.loaded.result()
@@ -88,7 +90,7 @@ class EmbedderProcess:
             )
         self._queries = _Channel(queries, self._child, _QUERY_SECONDS)
         self._batches = _Channel(batches, self._child, _BATCH_SECONDS)
-        self.loaded = self._queries.loaded
+        self.loaded = self._queries.loaded  # gives the model's baseline
 
     @property
     def pid(self) -> int | None:

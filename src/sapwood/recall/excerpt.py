@@ -12,7 +12,7 @@ from sapwood.recall.relevance import folded, sentences, weight_in
 from sapwood.store.terms import is_unspaced, terms, terms_of
 from sapwood.text import one_line
 
-_WORD = r"[^\s!-/:-@\[-`{-~]+"
+_WORD = r"[^\s!-/:-@\[-`{-~\u2000-\u206f]+"
 
 
 def excerpt(query: Query, memory: Memory, limit: int) -> str:

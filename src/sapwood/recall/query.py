@@ -48,8 +48,10 @@ def parse(db: sqlite3.Connection, text: str, *, ignored: Collection[str] = (), c
     distinct = list(dict.fromkeys(sequence))[: 4 * MOST_TERMS]
     counts = keywords.frequencies(db, distinct)
     if complete and len(distinct) <= 3:
-        unknown = [term for term in distinct if term not in counts and term.isalpha() and len(term) >= _SHORTEST_PREFIX]
-        whole = {term: keywords.completion(db, term) or term for term in unknown}
+        starts = terms(" ".join(word for word in text.split() if word.isalpha() and len(word) >= _SHORTEST_PREFIX))
+        whole = {
+            term: keywords.completion(db, term) or term for term in distinct if term in starts and term not in counts
+        }
         sequence = [whole.get(term, term) for term in sequence]
         distinct = list(dict.fromkeys(sequence))
         counts |= keywords.frequencies(db, whole.values())
@@ -66,19 +68,24 @@ def _rarity(term: str, count: int, size: int) -> float:
     return math.log(1 + (size - count + 0.5) / (count + 0.5)) * (0.4 if len(term) == 1 and is_unspaced(term) else 1)
 
 
-def likely(db: sqlite3.Connection, query: Query, budget: float) -> list[int]:
+def likely(db: sqlite3.Connection, query: Query, budget: int) -> list[int]:
     """Contents with the query's rarer terms, best first.
 
     Ranking costs time for each match, so terms are taken, rarest first, until they would match `budget` contents.
     Of the rest, the next few count only together. That keeps the time level as the store grows.
     """
     by_rarity = sorted(query.counts, key=query.counts.__getitem__)
-    groups = []
-    while by_rarity and (budget := budget - query.counts[by_rarity[0]]) >= 0:
+    groups, left = [], budget
+    while by_rarity and (left := left - query.counts[by_rarity[0]]) >= 0:
         groups.append([by_rarity.pop(0)])
     if len(by_rarity) > 1 or not groups:
         groups.append(by_rarity[:4])
-    return keywords.with_any(db, groups)
+    return keywords.with_any(db, groups, 2 * budget)
+
+
+def possible(db: sqlite3.Connection, query: Query) -> list[int]:
+    """Every content with any of the query's terms, best first."""
+    return keywords.with_any(db, ([term] for term in query.counts), None)
 
 
 def verbatim(db: sqlite3.Connection, query: Query) -> list[int]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import posixpath
 from collections.abc import Sequence
 from typing import Any
@@ -62,7 +61,7 @@ def search(memories: Memories, text: str, limit: int, scope: Scope, semantic: Se
         query = queries.parse(db, text, complete=True)
         found = first_visible(db, view, queries.likely(db, query, _MATCH_BUDGET), scope, count)
         if len(found) < count and sum(query.counts.values()) > _MATCH_BUDGET:
-            found += first_visible(db, view, queries.likely(db, query, math.inf), scope, count)
+            found += first_visible(db, view, queries.possible(db, query), scope, count)
         found += first_visible(db, view, queries.verbatim(db, query), scope, count)
         if semantic and query.weights:
             found += semantic.nearest(view, count, scope.kinds, scope.accepts)

@@ -45,14 +45,15 @@ def completion(db: sqlite3.Connection, prefix: str) -> str | None:
     return max(found)[1] if found else None
 
 
-def with_any(db: sqlite3.Connection, groups: Iterable[Sequence[str]]) -> list[int]:
-    """The contents that hold every term of at least one group, best first."""
-    return _matching(db, " OR ".join("(" + " AND ".join(map(_quoted, group)) + ")" for group in groups if group))
+def with_any(db: sqlite3.Connection, groups: Iterable[Sequence[str]], most: int | None) -> list[int]:
+    """The contents that hold every term of at least one group, best first. Only the newest `most` are ranked."""
+    alternatives = ("(" + " AND ".join(map(_quoted, group)) + ")" for group in groups if group)
+    return _matching(db, " OR ".join(alternatives), most)
 
 
 def with_phrase(db: sqlite3.Connection, phrase: Sequence[str]) -> list[int]:
     """The contents that hold these terms in a row, best first."""
-    return _matching(db, _quoted(" ".join(phrase)))
+    return _matching(db, _quoted(" ".join(phrase)), _MOST_MATCHES)
 
 
 def with_text(db: sqlite3.Connection, literal: str) -> list[int]:
@@ -63,11 +64,11 @@ def with_text(db: sqlite3.Connection, literal: str) -> list[int]:
     return [content for (content,) in db.execute(query, (literal.lower(), _MOST_MATCHES))]
 
 
-def _matching(db: sqlite3.Connection, expression: str) -> list[int]:
+def _matching(db: sqlite3.Connection, expression: str, most: int | None) -> list[int]:
     if not expression:
         return []
-    query = "SELECT rowid FROM keywords WHERE keywords MATCH ? ORDER BY bm25(keywords, 2, 1)"
-    return [content for (content,) in db.execute(query, (expression,))]
+    query = "SELECT bm25(keywords, 2, 1), rowid FROM keywords WHERE keywords MATCH ? ORDER BY rowid DESC LIMIT ?"
+    return [content for _, content in sorted(db.execute(query, (expression, most or -1)))]
 
 
 def _quoted(text: str) -> str:
