@@ -26,7 +26,7 @@ from pathlib import Path
 from typing import Any
 
 from sapwood import git, learning
-from sapwood.clean import clean
+from sapwood.clean import admit
 from sapwood.learn import usage
 from sapwood.model import FAILURE_MODE, Edit, Event, Reply
 from sapwood.recall.brief import brief
@@ -70,7 +70,8 @@ class Replay:
                 fields = {name: step[name] for name in ("command", "output", "exit_code")}
                 events.append(blank._replace(type="command", **fields))
         for number, event in enumerate([*events, blank._replace(type="stop", text="Done.")]):
-            yield clean(event._replace(id=str(number), at=time.time()), self.ws.config)
+            if admitted := admit(event._replace(id=str(number), at=time.time()), self.ws.config):
+                yield admitted
 
     def _score(self, event: Event, reply: str, opening: str, waiting: list[dict[str, str]]) -> None:
         if not event.exit_code:

@@ -12,14 +12,16 @@ from sapwood.model import Edit
 from sapwood.secret_files import WITHHELD
 from sapwood.text import one_line
 
-_MAX_LINES = 400
+_MAX_LINES, _MAX_REMOVALS = 400, 10
+# Comments, debugging output and bare structure.
 _SAYS_NOTHING = (
-    r"#(?!include|define|!|\[)|//(?!go:)|/\*|\* |print\b|console\.|puts |echo |IO\.(?:puts|inspect)|\W*$|end$"
+    r"#(?!include|define|!|\[)|//(?!go:)|/\*|\* |print(?:f|ln)?\b|console\.|puts |echo |IO\.(?:puts|inspect)|fmt\.Print"
+    r"|(?:try|else|finally):|\W*$|end$"
 )
 _KEYWORDS = (
-    " import from as def class return if else elif for in is not and or with try except finally pass self none true false"
-    " const let var function new this async await export default require use fn pub mut func package nil null do end"
-    " public private static void int str string to of the "
+    " import from as def class return if else elif for in is not and or with try except finally pass self none"
+    " true false const let var function new this async await export default require use fn pub mut func package"
+    " nil null do end public private static void int str string to of the "
 )
 _CONFIG = (
     r"(?i)(?:^|/)(?:\.[^/]*|[^/]*(?:config|settings|setup|conftest|helper|makefile|dockerfile|gemfile|requirements)[^/]*"
@@ -76,7 +78,7 @@ def _from_sed(arguments: list[str]) -> list[Edit]:
 
 
 def steps_of(edit: Edit) -> list[Step]:
-    """A step for each line that is new. Failing those, for each that moved up, or else for each that went."""
+    """A step for each line that is new, that moved up, or that went."""
     if WITHHELD in edit.new:
         return [Step(CHANGE, "", edit.path, (f"file {edit.path}",))]
     old, new = _lines(edit.old), _lines(edit.new)
@@ -86,8 +88,7 @@ def steps_of(edit: Edit) -> list[Step]:
         return [Step(UNSAFE, "", edit.path)]
     steps = [_step(ADD, line, edit.path, known_words) for line in added]
     steps += [_step(LIFT, line, edit.path, set()) for line in _lifted(old, new)]
-    if not steps:
-        steps = [_step(REMOVE, line, edit.path, set()) for line in old if line not in new]
+    steps += [_step(REMOVE, line, edit.path, set()) for line in old if line not in new][:_MAX_REMOVALS]
     return steps or [Step(CHANGE, "", edit.path, (f"file {edit.path}",) if is_config(edit.path) else ())]
 
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from sapwood.learn import voting
-from sapwood.learn.steps import EDITS
+from sapwood.learn.steps import EDITS, marks_of
 from sapwood.learn.voting import Approach, Record
 from sapwood.model import FAILURE_MODE, Memory, iso_time
 from sapwood.text import one_line, plural
@@ -18,12 +17,7 @@ MAX_SESSIONS = 200
 UNEARNED = 0.2  # a weight that keeps a memory out of the brief
 _TEXT_LIMIT = 300
 _FIX_LIMIT = 220
-_PURPOSES = {
-    "test": "Tests are run",
-    "build": "The project is built",
-    "lint": "Code is checked",
-    "format": "Code is formatted",
-}
+_PURPOSES = ("test", "build", "lint", "format")
 
 
 def add(memory: Memory, record: Record) -> Memory:
@@ -34,7 +28,7 @@ def add(memory: Memory, record: Record) -> Memory:
         **memory.data,
         "sessions": [*sessions, record["session"]][-MAX_SESSIONS:] if is_new else sessions,
         "evidence": _joined(memory.data.get("evidence", ()), [record]),
-        "misses": [miss for miss in memory.data.get("misses", ()) if miss["session"] != record["session"]],
+        "misses": [miss for miss in memory.data.get("misses", ()) if not _makes_good(record, miss)],
     }
     return _composed(
         memory._replace(
@@ -44,6 +38,11 @@ def add(memory: Memory, record: Record) -> Memory:
             data=data,
         )
     )
+
+
+def _makes_good(record: Record, miss: Record) -> bool:
+    """Whether the session that saw the fix fail went on to make it work."""
+    return miss["session"] == record["session"] and bool(marks_of(voting.steps_in(record)) & set(miss["marks"]))
 
 
 def add_miss(memory: Memory, miss: Record) -> Memory:
@@ -85,7 +84,7 @@ def describe(memory: Memory) -> list[str]:
     if not evidence:
         return []
     if memory.kind != FAILURE_MODE:
-        return [f"{_when(record)} `{record['command']}` passed" for record in reversed(evidence)]
+        return [f"{_when(record)} `{'`, `'.join(_forms(record))}` passed" for record in reversed(evidence)]
     lines = [
         f"{'Retired' if way.is_retired else 'Fix'}: {voting.wording(way, _FIX_LIMIT)}"
         f" (worked {plural(len(way.evidence), 'time')}, failed {plural(len(way.misses), 'time')})"
@@ -106,8 +105,13 @@ def _when(record: Record) -> str:
     return f"{iso_time(record['at'])[:10]}, session {record['session'][:12]}:"
 
 
+def _forms(record: Record) -> list[str]:
+    return [command["form"] for command in record.get("commands", {}).values()]
+
+
 def _strings(record: Record) -> Iterator[str]:
-    yield from (record.get(name, "") for name in ("command", "error", "form"))
+    yield from (record.get(name, "") for name in ("command", "error"))
+    yield from _forms(record)
     yield from (mark.partition(" ")[2] for mark in record.get("marks", ()))
     for step in record.get("steps", ()):
         yield from (step["text"], step["path"])
@@ -128,8 +132,10 @@ def _composed(memory: Memory) -> Memory:
 
 def _lesson(memory: Memory) -> tuple[str, dict[str, Any]]:
     best, *others = voting.approaches(memory.data["evidence"], memory.data["misses"])
-    error = min((record["error"] for record in reversed(best.evidence)), key=lambda line: len(line) // 40)
-    opening = f"On `{error}`: "
+    lines = [record["error"] for record in reversed(best.evidence)]
+    beginnings = Counter(line[:30] for line in lines)
+    error = max(lines, key=lambda line: beginnings[line[:30]])
+    opening = f"Error: `{error}` Fix: "
     runner_up = next(
         (way for way in others if not way.is_retired and len(way.evidence) * 4 >= len(best.evidence)), None
     )
@@ -141,14 +147,15 @@ def _lesson(memory: Memory) -> tuple[str, dict[str, Any]]:
         "worked": len(best.evidence),
         "failed": len(best.misses),
         "retired": best.is_retired,
-        "weight": _weight(best),
+        "weight": _weight(best, len(others)),
     }
     text = opening + voting.wording(best, _TEXT_LIMIT - len(opening) - 1)
     alternative = f"; or {data['other']}" if runner_up and len(runner_up.evidence) > 1 else ""
     return text + alternative * (len(text + alternative) < _TEXT_LIMIT) + ".", data
 
 
-def _weight(way: Approach) -> float:
+def _weight(way: Approach, rivals: int) -> float:
+    """How far the brief should trust the fix."""
     record, *more = way.evidence
     if more:
         trust = 1.0
@@ -156,18 +163,28 @@ def _weight(way: Approach) -> float:
         trust = UNEARNED
     else:
         is_edit = all(step["how"] in EDITS for step in record["steps"])
-        trust = 0.9 - 0.2 * is_edit - 0.2 * (not record["passed"])
+        trust = (0.9 - 0.2 * is_edit - 0.2 * (not record["passed"])) / (1 + rivals)
     return round(trust * len(way.evidence) / (len(way.evidence) + len(way.misses)), 2)
 
 
 def _workflow(memory: Memory) -> tuple[str, dict[str, Any]]:
-    """The usual form of the command, and the usual form of a second tool if that is common too."""
-    records = memory.data["evidence"][::-1]
-    tools = Counter(record["tool"] for record in records).most_common(2)
-    forms = []
-    for tool, count in tools:
-        if not forms or count >= max(2, tools[0][1] / 3):
-            form = Counter(record["form"] for record in records if record["tool"] == tool).most_common(1)[0][0]
-            forms.append(f"`{form}`")
-    text = f"{_PURPOSES[re.split(' ', memory.key)[0]]} with {' or '.join(forms)}."
-    return one_line(text, _TEXT_LIMIT), {"weight": 1.0 if tools[0][1] > 1 else UNEARNED}
+    """The usual command for each purpose and folder. Once some have been seen twice, the others must be too."""
+    uses: dict[str, list[Record]] = {}
+    for record in reversed(memory.data["evidence"]):
+        for key, command in record["commands"].items():
+            uses.setdefault(key, []).append(command)
+    is_earned = any(len(commands) > 1 for commands in uses.values())
+    text = ""
+    for key in sorted(uses, key=lambda key: (" " in key, _PURPOSES.index(key.partition(" ")[0]), key)):
+        clause = f"{key.partition(' ')[0].capitalize()} with {_usual(uses[key])}. "
+        if len(uses[key]) > is_earned and len(text + clause) <= _TEXT_LIMIT:
+            text += clause
+    return text.strip(), {"weight": 1.0 if is_earned else UNEARNED}
+
+
+def _usual(commands: list[Record]) -> str:
+    """The commonest form of the commonest tool, and of a second tool if that is common too."""
+    (tool, count), *others = Counter(command["tool"] for command in commands).most_common(2)
+    tools = [tool, *(other for other, uses in others if uses >= max(2, count / 3))]
+    forms = (Counter(command["form"] for command in commands if command["tool"] == tool) for tool in tools)
+    return " or ".join(f"`{one_line(form.most_common(1)[0][0], 120)}`" for form in forms)

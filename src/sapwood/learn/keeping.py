@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 
 from sapwood import git
 from sapwood.errors import GitError
 from sapwood.learn import evidence, lookup
-from sapwood.learn.fixes import Fix
+from sapwood.learn.commands import spelled
+from sapwood.learn.fixes import Ending, Fix
 from sapwood.learn.signature import Error
 from sapwood.learn.state import Failure
 from sapwood.learn.steps import EDITS, RUN, marks_of
 from sapwood.learn.voting import Record, steps_in
-from sapwood.model import FAILURE_MODE, Memory
+from sapwood.model import FAILURE_MODE, Event, Memory
 from sapwood.store.memories import Memories
 from sapwood.workspace import Workspace
 
@@ -26,17 +27,26 @@ def known_marks(ws: Workspace, error: Error) -> set[str]:
     return {mark for each in lessons for record in each.data.get("evidence", ()) for mark in marks_of(steps_in(record))}
 
 
-def keep(ws: Workspace, failure: Failure, fix: Fix, record: Record, written: Sequence[str]) -> None:
-    error = failure.error
+def keep(ws: Workspace, event: Event, ending: Ending, fix: Fix) -> None:
+    error = ending.failure.error
+    record = {
+        "session": event.session,
+        "at": event.at,
+        "command": spelled(ending.retry.failed),
+        "error": error.line,
+        "key": error.key,
+        "steps": [{**step._asdict(), "marks": list(step.marks)} for step in fix.steps],
+        "passed": ending.passed,
+        "doubtful": fix.standing != "sure",
+    }
     lesson = _lesson_for(ws, error, fix)
-    records = [record]
-    if fix.is_ordinary and not (lesson and lesson.data.get("mark") in marks_of(fix.steps)):
-        records = _hold(ws, error, record)
+    is_borne_out = lesson is not None and lesson.data.get("mark") in marks_of(fix.steps)
+    records = _hold(ws, error, record) if fix.standing == "ordinary" and not is_borne_out else [record]
     if not records:
         return
     id, key = (lesson.id, lesson.key) if lesson else (lookup.lesson_id(error), error.key)
-    data = {"shape": error.shape, "names": error.names}
-    blank = Memory(id, FAILURE_MODE, "", key=key, hits=0, first_seen=record["at"], data=data)
+    data = {"shape": error.shape, "names": list(error.names)}
+    blank = Memory(id, FAILURE_MODE, "", key=key, hits=0, first_seen=event.at, data=data)
 
     def with_records(stored: Memory | None) -> Memory:
         memory = blank if stored is None or stored.source == "team" else stored
@@ -44,18 +54,11 @@ def keep(ws: Workspace, failure: Failure, fix: Fix, record: Record, written: Seq
             memory = evidence.add(memory, each)
         return memory
 
-    on_branch = ws.memories.branch == ws.shared.branch or _changed_tracked_files(ws, failure, fix, written)
-    _update(ws, id, with_records, everywhere=not on_branch)
+    on_branch = ws.memories.branch == ws.shared.branch or _changed_tracked_files(ws, ending, fix)
+    update(ws, id, with_records, everywhere=not on_branch)
 
 
-def note_miss(ws: Workspace, id: str, miss: Record) -> None:
-    def with_miss(stored: Memory | None) -> Memory | None:
-        return evidence.add_miss(stored, miss) if stored and stored.data.get("evidence") else None
-
-    _update(ws, id, with_miss, everywhere=True)
-
-
-def _update(ws: Workspace, id: str, change: Callable[[Memory | None], Memory | None], *, everywhere: bool) -> None:
+def update(ws: Workspace, id: str, change: Callable[[Memory | None], Memory | None], *, everywhere: bool) -> None:
     """A branch's own version of a lesson hides the project's, so it needs the change too."""
     stores: list[Memories] = [ws.memories]
     if everywhere and ws.shared.branch != ws.memories.branch:
@@ -73,8 +76,9 @@ def _lesson_for(ws: Workspace, error: Error, fix: Fix) -> Memory | None:
         return exact
     for lesson in lookup.of_same_shape(ws.memories.all([FAILURE_MODE]), error):
         own_names = set(error.names) - set(lesson.data["names"])
+        commands = " ".join(step.text for step in fix.steps if step.how not in EDITS)
         agrees = lesson.data["mark"] in marks_of(fix.steps)
-        if (agrees or error.wordy) and not lookup.is_about(" ".join(step.text for step in fix.steps), own_names):
+        if (agrees or error.wordy) and not lookup.is_about(commands, own_names):
             return lesson
     return None
 
@@ -103,19 +107,20 @@ def _hold(ws: Workspace, error: Error, record: Record) -> list[Record]:
     return []
 
 
-def _changed_tracked_files(ws: Workspace, failure: Failure, fix: Fix, written: Sequence[str]) -> bool:
+def _changed_tracked_files(ws: Workspace, ending: Ending, fix: Fix) -> bool:
     """When git cannot say, the lesson stays on its branch."""
     paths = {step.path for step in fix.steps if step.how in EDITS and step.path and not step.path.startswith("/")}
     ran_commands = any(step.how == RUN for step in fix.steps)
     try:
         return ws.checkout is not None and (
-            any(_is_tracked(ws, path, written) for path in paths) or (ran_commands and _modified_during(ws, failure))
+            any(_is_tracked(ws, path, ending.written) for path in paths)
+            or (ran_commands and _modified_during(ws, ending.failure))
         )
     except GitError:
         return True
 
 
-def _is_tracked(ws: Workspace, path: str, written: Sequence[str]) -> bool:
+def _is_tracked(ws: Workspace, path: str, written: Collection[str]) -> bool:
     if git.run(ws.root, "--literal-pathspecs", "ls-files", "--", path):
         return True
     if path in written or os.path.lexists(ws.root / path) or os.path.basename(path).startswith(".env"):

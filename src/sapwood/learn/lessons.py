@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import posixpath
+import re
 import sqlite3
 from collections.abc import Callable, Collection
 
-from sapwood.learn import edits, fixes, shell, state, usage, workflows
+from sapwood.learn import commands, edits, shell, state, usage, workflows
 from sapwood.learn.episodes import Turn, add_steps, is_learnable
-from sapwood.learn.outcome import judge
-from sapwood.learn.programs import looks
-from sapwood.learn.retries import job
+from sapwood.learn.outcome import Outcome, judge
+from sapwood.learn.programs import job_of, looks
+from sapwood.learn.retries import script_path
 from sapwood.learn.safety import is_unsafe
 from sapwood.learn.shell import Call
 from sapwood.learn.state import MAX_EDITED, Session
@@ -19,10 +20,16 @@ from sapwood.model import Edit, Event
 from sapwood.text import one_line
 from sapwood.workspace import Workspace
 
+# Most commands only look around, and are not worth parsing.
+_MAY_EDIT = r"<<|(?<!\d)>|\b(?:rm|rmdir|tee)\b|\bsed (?:-\w+ )*-(?:\w*i|-in-place)"
+
 
 def observe(ws: Workspace, event: Event) -> None:
     """Learn from an event. Call it inside a transaction."""
     if event.type not in ("command", "edit") or event.interrupted:
+        return
+    outcome = judge(event) if event.type == "command" else Outcome(judged=False)
+    if not (outcome.judged or event.edits or re.search(_MAY_EDIT, event.command)):
         return
     session = state.load(ws.db, event.session)
     for edit in event.edits:
@@ -30,14 +37,14 @@ def observe(ws: Workspace, event: Event) -> None:
     if event.type == "command":
         if event.told:
             usage.add(ws.db, event.at, usage.Usage(given=1))
-        _note_command(ws, event, session)
+        _note_command(ws, event, session, outcome)
     session.at = event.at
     state.save(ws.db, event.session, session)
 
 
 def unresolved(ws: Workspace, session: str) -> list[str]:
     """What still fails in the session, oldest first."""
-    latest = {fixes.spelled(each.calls[-1]): each.error.line for each in state.load(ws.db, session).failures}
+    latest = {commands.spelled(each.calls[-1]): each.error.line for each in state.load(ws.db, session).failures}
     return [f"`{one_line(command, 80)}`: {line}" for command, line in latest.items()]
 
 
@@ -55,8 +62,7 @@ def erase(db: sqlite3.Connection, ids: Collection[str], quotes: Callable[[str], 
     state.erase(db, lambda text: quotes(text) or any(id in text for id in ids))
 
 
-def _note_command(ws: Workspace, event: Event, session: Session) -> None:
-    outcome = judge(event)
+def _note_command(ws: Workspace, event: Event, session: Session, outcome: Outcome) -> None:
     calls = [_placed(call, event, ws) for call in shell.parse(event.command)]
     runs = [call for call in calls if _runs_something(call)]
     turn = Turn(ws, event, session, outcome, runs)
@@ -78,7 +84,7 @@ def _note_command(ws: Workspace, event: Event, session: Session) -> None:
 
 
 def _runs_something(call: Call) -> bool:
-    return call.words[0] not in ("rm", "rmdir") and not looks(job(call.words)) and not edits.made_by(call)
+    return call.words[0] not in ("rm", "rmdir") and not looks(call.words) and not edits.made_by(call)
 
 
 def _placed(call: Call, event: Event, ws: Workspace) -> Call:
@@ -115,7 +121,7 @@ def _note_edit(ws: Workspace, event: Event, session: Session, edit: Edit) -> Non
 
 def _note_removal(ws: Workspace, event: Event, session: Session, call: Call) -> None:
     """Tidying away the session's own files is nothing. Any other removal may be the fix, and is never offered."""
-    paths = {_path(call, target, ws) for target in job(call.words).targets}
+    paths = {_path(call, target, ws) for target in job_of(call.words).targets}
     if not all(any(own == path or own.startswith(f"{path}/") for own in session.written) for path in paths):
         _add_to_all(session, event, [Step(UNSAFE)])
     gone = paths.intersection(session.written)
@@ -124,12 +130,12 @@ def _note_removal(ws: Workspace, event: Event, session: Session, call: Call) -> 
 
 def _note_own_script(ws: Workspace, event: Event, session: Session, call: Call) -> None:
     """Writing a script to look into an error is not a fix. If it rewrites files, that is an edit of unknown content."""
-    script = _path(call, job(call.words).path, ws)
+    script = script_path(call)
     if script not in session.written:
         return
     rewrites = edits.rewrites_files(state.file_text(ws.db, event.session, script) or "")
     for failure in session.failures:
-        if all(job(failed.words).tool != job(call.words).tool for failed in failure.calls):
+        if all(job_of(failed.words).tool != job_of(call.words).tool for failed in failure.calls):
             failure.steps = [step for step in failure.steps if step.path != script] + [Step(CHANGE)] * rewrites
 
 

@@ -18,7 +18,7 @@ def of_same_shape(lessons: Iterable[Memory], error: Error) -> Iterator[Memory]:
     for lesson in sorted(lessons, key=lambda lesson: -lesson.hits):
         if lesson.data.get("shape") == error.shape and lesson.data.get("evidence"):
             differing = set(lesson.data.get("names", ())) - set(error.names)
-            if not is_about(lesson.data["mark"] if is_general(lesson) else lesson.data["fix"], differing):
+            if not is_about(lesson.data["mark"], differing):
                 yield lesson
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from sapwood.learn.programs import job_of, looks
+from sapwood.learn.programs import looks
 from sapwood.learn.signature import Error, errors_in, readable
 from sapwood.learn.toolchains import CHECK
 from sapwood.model import Event
@@ -18,6 +18,10 @@ _NOT_THE_PROJECTS_DOING = (
 )
 _ALL_WELL = (
     r"(?im)\b0 (?:failures|failed)\b|\b\d+ (?:passed|passing)\b|^(?:OK|PASS)\b|\bBUILD SUCCESS|\bbuild succeeded"
+)
+_GAVE_UP = (
+    r"(?m)^\W{0,4}(?:[\w./-]+: )?(?:ERROR\b|FATAL\b|(?i:cannot|could not|unable to|failed to) )"
+    r"|(?i:^exit(?: code| status)?[:= ]+[1-9]\d*$)"
 )
 _LAST_LINES = 8
 _FILE_CHORES = ("rm", "rmdir", "mv")
@@ -52,8 +56,9 @@ def _errors_behind_success(text: str, status_is_hidden: bool) -> list[Error]:
     ending = "\n".join(text.rsplit("\n", _LAST_LINES)[-_LAST_LINES:])
     if re.search(_ALL_WELL, ending) and not re.search(r"(?i)\b[1-9]\d* (?:fail|error)|^FAIL", ending, re.M):
         return []
-    errors = errors_in(text if status_is_hidden else ending, failed=False)
-    return errors if status_is_hidden else [error for error in errors if error.nature != CHECK]
+    if status_is_hidden:
+        return errors_in(text, failed=bool(re.search(_GAVE_UP, "\n".join(ending.split("\n")[-3:]))))
+    return [error for error in errors_in(ending, failed=False) if error.nature != CHECK]
 
 
 def _glance(command: str) -> tuple[bool, bool]:
@@ -67,6 +72,6 @@ def _glance(command: str) -> tuple[bool, bool]:
     parts = re.split(r"(&&|\|\||[|;\n])", text.strip())
     for index in range(0, min(len(parts), 200), 2):
         words = re.sub(r"^(?:[\s({!]|\w+=\S*|(?:if|then|else|do|done|fi|while|for .*)\b)*", "", parts[index]).split()
-        if words and words[0] not in _FILE_CHORES and not looks(job_of(words)):
+        if words and words[0] not in _FILE_CHORES and not looks(tuple(words)):
             return True, any(separator != "&&" for separator in parts[index + 1 :: 2])
     return False, False

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from difflib import SequenceMatcher
-from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from sapwood.learn import edits
@@ -23,8 +23,6 @@ _OUTPUT_FLAGS = (
 _OUTPUT_VARIABLES = r"(?:RUST_BACKTRACE|RUST_LOG|DEBUG|VERBOSE|NO_COLOR|FORCE_COLOR|PYTHONUNBUFFERED)="
 _LOOKALIKES = " npm pnpm npx mvn mvnw gradle gradlew make gmake cmake rake cc gcc pip pipx uv uvx tox nox node nodejs "
 
-job = lru_cache(maxsize=256)(job_of)
-
 
 class Retry(NamedTuple):
     """`marks` name what differs from the failed call; there are none if it is the same again."""
@@ -38,11 +36,16 @@ class Retry(NamedTuple):
 
 def script_of(call: Call) -> str:
     """The program that a call carries with it, as in `python -c` or `node <<EOF`."""
-    if not re.fullmatch(r"python|node|ruby|perl|php|elixir", job(call.words).tool):
+    if not re.fullmatch(r"python|node|ruby|perl|php|elixir", job_of(call.words).tool):
         return ""
     return call.stdin or next(
         (call.words[at + 1] for at, word in enumerate(call.words[:-1]) if word in ("-c", "-e")), ""
     )
+
+
+def script_path(call: Call) -> str:
+    """The file that the call runs, from the project's root."""
+    return posixpath.normpath(posixpath.join(call.folder, job_of(call.words).path))
 
 
 def telling_flags(of: Job) -> list[str]:
@@ -54,15 +57,22 @@ def compare(failure: Failure, call: Call) -> Retry | None:
     """How the call relates to the failure, or None if it is about something else."""
     if same := next((failed for failed in failure.calls if failed == call), None):
         return Retry(same)
-    for relation in (_same_job, _other_tool):
+    for relation in (_typo, _same_job, _other_tool):
         for failed in reversed(failure.calls):
             if retry := relation(failure, failed, call):
                 return retry
     return None
 
 
+def _typo(failure: Failure, failed: Call, call: Call) -> Retry | None:
+    gone = [word for word in failed.words if word not in call.words and _is_blamed(failure, word.lstrip("-"))]
+    fresh = [word for word in call.words if word not in failed.words]
+    is_mended = any(is_typo(before, after) for before in gone[:8] for after in fresh[:8])
+    return Retry(failed, is_typo=True) if is_mended else None
+
+
 def _same_job(failure: Failure, failed: Call, call: Call) -> Retry | None:
-    old, new = job(failed.words), job(call.words)
+    old, new = job_of(failed.words), job_of(call.words)
     if (old.tool, old.verb) != (new.tool, new.verb):
         return None
     marks = _changes(failure, failed, call)
@@ -70,22 +80,21 @@ def _same_job(failure: Failure, failed: Call, call: Call) -> Retry | None:
         return Retry(failed, marks) if edits.is_revision(script_of(failed), script_of(call)) else None
     blamed = [target for target in old.targets if target not in new.targets and _is_blamed(failure, target)]
     fresh = [target for target in new.targets if target not in old.targets]
-    if any(is_typo(before, after) for before in blamed for after in fresh):
-        return Retry(failed, is_typo=True)
     variants = [after for before in old.targets for after in fresh if _is_variant(before, after)]
     if variants and goal(new) == "install":
         return Retry(failed, (*marks, *(f"use {target}" for target in variants)))
-    shares_a_target = not old.targets or bool(_names(old.targets) & _names(new.targets))
-    if shares_a_target or not new.targets:
+    if not new.targets or _names(old.targets) & _names(new.targets):
         return Retry(failed, marks)
+    if not old.targets and (marks or goal(new) != "test"):
+        return Retry(failed, marks) if marks or goal(new) != "install" else None
     advised = tuple(mark for mark in marks if not mark.startswith("flag") or mentions(failure.context, mark[5:]))
-    if advised or (goal(new) not in ("", "install") and not blamed):
-        return Retry(failed, advised, is_other_target=True)
-    return None
+    # Other tests that pass show that the set-up is mended, and nothing more.
+    shows_setup = failure.error.nature == SETUP and goal(new) not in ("", "install") and not blamed
+    return Retry(failed, advised, is_other_target=True) if advised or shows_setup else None
 
 
 def _changes(failure: Failure, failed: Call, call: Call) -> tuple[str, ...]:
-    old, new = job(failed.words), job(call.words)
+    old, new = job_of(failed.words), job_of(call.words)
     marks = [f"flag {flag.partition('=')[0]}" for flag in telling_flags(new) if flag not in old.flags]
     marks += [
         f"without {flag.partition('=')[0]}"
@@ -97,6 +106,14 @@ def _changes(failure: Failure, failed: Call, call: Call) -> tuple[str, ...]:
         for each in call.variables
         if each not in failed.variables and not re.match(_OUTPUT_VARIABLES, each)
     ]
+    values = dict(pairwise(failed.words))
+    marks += [
+        f"flag {flag}"
+        for flag, value in pairwise(call.words)
+        if flag in telling_flags(new)
+        and values.get(flag, value) != value
+        and mentions(failure.error.line, values[flag])
+    ]
     if call.folder != failed.folder:
         marks.append(f"folder {posixpath.basename(call.folder) or '.'}")
     elif (new.launcher, new.path) != (old.launcher, old.path):
@@ -107,13 +124,9 @@ def _changes(failure: Failure, failed: Call, call: Call) -> tuple[str, ...]:
 
 
 def _other_tool(failure: Failure, failed: Call, call: Call) -> Retry | None:
-    old, new = job(failed.words), job(call.words)
+    old, new = job_of(failed.words), job_of(call.words)
     if failure.age > _PATIENCE or script_of(call) or (old.tool, old.verb) == (new.tool, new.verb):
         return None
-    if len(failed.words) == len(call.words):
-        differing = [pair for pair in zip(failed.words, call.words, strict=True) if pair[0] != pair[1]]
-        if len(differing) == 1 and mentions(failure.error.line, differing[0][0]) and is_typo(*differing[0]):
-            return Retry(failed, is_typo=True)
     if failure.error.nature not in (SETUP, OTHER) or (sets_up(new) and not sets_up(old)):
         return None
     if goal(old) and goal(new):
@@ -126,7 +139,8 @@ def _other_tool(failure: Failure, failed: Call, call: Call) -> Retry | None:
 
 
 def _is_blamed(failure: Failure, target: str) -> bool:
-    return mentions(failure.error.line, target) or mentions(failure.error.line, posixpath.basename(target))
+    line = failure.error.line.replace("--", "  ")
+    return mentions(line, target) or mentions(line, posixpath.basename(target))
 
 
 def _names(targets: tuple[str, ...]) -> set[str]:
@@ -143,7 +157,7 @@ def is_typo(before: str, after: str) -> bool:
     before, after = before.removeprefix("./"), after.removeprefix("./")
     if before.rstrip("0123456789.") == after.rstrip("0123456789.") or f" {before} " in _LOOKALIKES:
         return False
-    if len(before) > 200 or len(after) > 200:
+    if not 1 < len(before) < 200 or len(after) > 200:
         return False
     common = sum(block.size for block in SequenceMatcher(None, before, after).get_matching_blocks())
     return sorted(before) == sorted(after) or max(len(before), len(after)) - common <= 1

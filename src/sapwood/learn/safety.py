@@ -8,7 +8,10 @@ _REST = r"[^\n;&|]{0,200}"
 
 # Each pattern with a sample.
 UNSAFE = (
-    (r"\b(?:rm|rimraf|shred|truncate|unlink|mkfs\S*|dropdb) |\bdd .{0,80}\bof=|\brmtree\(", "rm -rf node_modules"),
+    (
+        r"(?<![\w-])(?:rm|rimraf|shred|truncate|unlink|mkfs\S*|dropdb) |\bdd .{0,80}\bof=|\brmtree\(",
+        "rm -rf node_modules",
+    ),
     (rf"\bfind {_REST} -delete|\brsync {_REST}--delete", "find . -name '*.pyc' -delete"),
     (r"\b(?:kill|pkill|killall|fuser -k|kill-port)\b(?![(_])", "pkill node"),
     (rf"\bgit {_REST}\bpush\b{_REST} (?:--force|--mirror|--delete|-\w*[fd]\b|[+:]\w)", "git push -f origin main"),

@@ -13,19 +13,24 @@ MAX_ERRORS = 6
 LINE_LIMIT = 160
 _HEAD, _TAIL, _WIDTH = 5000, 9000, 400
 _MATCHES_PER_RULE = 12
+_BRIEF_LINES = 6
 _WORDS_THAT_STAND_ALONE = 4
 _WORDS_THAT_OUTWEIGH_A_NAME = 10
 
 # Source that a traceback or a diagnostic quotes, and warnings: they hold the words of errors without being one.
 _NOT_AN_ERROR = (
-    r"(?i)\s*(?:raise |throw |except |print\(|self\.|>\s{2,}|\d+ +[|│]|[+#]|warning\b|warn |npm warn |\[warning\]|hint:)"
-    r"|\S+ warning: "
+    r"(?i)\s*(?:raise |throw |except |print\(|self\.|>\s{2,}|\d+ +[|│]|[+#]"
+    r"|warning\b|warn |npm warn |\[warning\]|hint:|exit(?: code| status)?[:= ]+\d+$)|\S+ warning: "
 )
 _SETUP_WORDS = (
-    r"(?i)\b(?:not (?:be )?(?:set|configured|installed|found|running|available|initiali[sz]ed)|must be (?:set|run)|unset"
-    r"|no such file|environment|configuration|missing|requires|out of (?:date|sync)|outdated|stale|dependenc(?:y|ies)"
-    r"|(?:could not|couldn't|cannot|unable to|failed to) (?:find|connect|locate)|refused|denied|already in use"
-    r"|(?:please|first|try|you) (?:run|running|install)|run [`'\"]\w+|did you (?:run|forget))\b"
+    r"(?i)\b(?:not (?:be )?(?:set|configured|installed|found|running|available|initiali[sz]ed)|must be (?:set|run)"
+    r"|unset|no such file|environment|configuration|missing|requires|out of (?:date|sync)|outdated|stale"
+    r"|dependenc(?:y|ies)|(?:could not|couldn't|cannot|unable to|failed to) (?:find|connect|locate)|refused|denied"
+    r"|already in use|(?:please|first|try|you) (?:run|running|install)|run [`'\"]\w+|did you (?:run|forget))\b"
+)
+_PLAIN_ADVICE = (
+    r"(?im)^(?!\s*(?:>|\d+ +\||assert|expect|raise |✓|✔)).*"
+    r"\b(?:please run|try running|did you (?:forget to )?run|must be set|is not set|is not running)\b.*"
 )
 _TROUBLE_WORDS = r"(?i)\b(?:error|fatal|failed|failure|cannot|can't|could not|unable|invalid|unknown|unsupported)\b"
 _ABOUT_A_FILE = r"(?i)no such file|not found|not exist|find|resolve|ENOENT|denied|missing|no rule|required|load"
@@ -49,18 +54,21 @@ class Error(NamedTuple):
     names: tuple[str, ...] = ()
     particulars: tuple[str, ...] = ()  # what the key leaves out, such as a branch name
     wordy: bool = False  # the message says so much that a name in it is probably incidental
+    is_guess: bool = False  # no rule knows its wording
 
 
 def errors_in(output: str, *, failed: bool = True) -> list[Error]:
-    """The distinct errors in the output, the most telling first. Unknown wording counts only if the command `failed`."""
+    """The distinct errors, the most telling first. Unknown wording counts only if the command `failed`."""
     text = readable(output)
     found = sorted(_matches(text), key=lambda pair: (NATURES.index(pair[1].nature), pair[0]))
     errors = [error for _, error in found]
     slips = [error for error in errors if error.nature == SLIP]
     if slips and one_line(text[text.rfind("\n") + 1 :]).startswith(slips[-1].line.rstrip("…")):
         return slips[-1:]
-    if failed and all(error.nature == SUMMARY for error in errors):
-        errors[:0] = _guess(text, {error.line for error in errors})
+    if (failed or errors) and all(error.nature == SUMMARY for error in errors):
+        errors[:0] = [guess._replace(is_guess=True) for guess in _guess(text, {error.line for error in errors})]
+    elif errors and errors[0].nature == CHECK and (advice := re.search(_PLAIN_ADVICE, text)):
+        errors.insert(0, _error(advice[0], OTHER, advice[0])._replace(is_guess=True))
     distinct: dict[str, Error] = {}
     for error in errors:
         distinct.setdefault(error.key, error)
@@ -114,18 +122,21 @@ def _from_rule(rule: Rule, match: re.Match[str], line: str, offset: int) -> Erro
 
 
 def _guess(text: str, summaries: set[str]) -> list[Error]:
-    """For a tool that no rule knows: the first line that sounds like trouble, or else the last line."""
+    """For a tool that no rule knows: the first line near the end that sounds like trouble, or else the last line."""
     lines = [line for line in text.split("\n") if line and one_line(line, LINE_LIMIT) not in summaries]
     lines = [line for line in lines if not re.match(_NOT_AN_ERROR, line)][-40:]
-    for words, nature in ((_SETUP_WORDS, SETUP), (_TROUBLE_WORDS, OTHER)):
-        for number, line in enumerate(lines):
-            if re.search(words, line):
-                whole = " ".join(lines[number : number + 2]) if line.endswith(":") else line
-                return [_error(whole, nature, whole)]
+    # A tool that gives up says little. In a long report such words are chance, and the last line is only its end.
+    is_brief = len(lines) <= _BRIEF_LINES
+    for number, line in enumerate(lines):
+        near_end = is_brief or number >= len(lines) - 2
+        if re.search(_TROUBLE_WORDS, line) or (near_end and re.search(_SETUP_WORDS, line)):
+            whole = " ".join(lines[number : number + 2]) if line.endswith(":") else line
+            advice = " ".join(lines[number : number + 3]) if is_brief else whole
+            return [_error(whole, SETUP if re.search(_SETUP_WORDS, advice) else OTHER, whole)]
     if not lines:
         return []
-    # A tool that gives up says little. After a long report, the last line is only where the program stopped.
-    is_message = len(lines) <= 3 and len(re.findall(r"[^\W\d]{2,}", lines[-1])) >= 3
+    is_progress = re.match(r"\W*[A-Z][a-z]+ing ", lines[-1])
+    is_message = is_brief and not is_progress and len(re.findall(r"[^\W\d]{2,}", lines[-1])) >= 3
     return [_error(lines[-1], OTHER if is_message else CHECK, lines[-1])]
 
 

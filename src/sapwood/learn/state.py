@@ -33,6 +33,7 @@ class Hint:
     memory: str
     mark: str  # what an attempt must have done to count as following it
     at: float
+    note: str = ""  # the text of a memory that has no evidence, and so no mark
     followed: bool = False
 
 
@@ -45,6 +46,7 @@ class Failure:
     context: str  # the output around it, which often names the fix
     at: float
     with_checks: bool = False  # assertions failed beside it, so it may be only a line of their log
+    hidden: bool = False  # the exit status did not show it
     age: int = 0  # in commands that did more than look
     steps: list[Step] = field(default_factory=list)
     changes: list[tuple[float, float]] = field(default_factory=list)  # when each command among the steps ran
@@ -57,7 +59,8 @@ class Session:
     failures: list[Failure] = field(default_factory=list)
     edited: list[str] = field(default_factory=list)
     written: list[str] = field(default_factory=list)  # the files among `edited` that were written whole
-    workflows: list[str] = field(default_factory=list)
+    workflows: dict[str, dict[str, str]] = field(default_factory=dict)
+    routine: list[str] = field(default_factory=list)  # what passed while nothing was failing
 
 
 def load(db: sqlite3.Connection, session: str) -> Session:
@@ -109,7 +112,8 @@ def expire(db: sqlite3.Connection, now: float) -> None:
         ("held_fixes", _HELD_SECONDS, _MAX_HELD),
     ):
         db.execute(
-            f"DELETE FROM {table} WHERE at < ? OR rowid IN (SELECT rowid FROM {table} ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+            f"DELETE FROM {table} WHERE at < ?"
+            f" OR rowid IN (SELECT rowid FROM {table} ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
             (now - seconds, most),
         )
 

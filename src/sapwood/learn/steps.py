@@ -18,7 +18,7 @@ TEXT_LIMIT = 160
 
 
 class Step(NamedTuple):
-    """Two steps do the same thing when they share a mark, such as `run npm ci`, `flag --locked` or `word create_all`."""
+    """Two steps do the same thing when they share a mark, such as `run npm ci` or `word create_all`."""
 
     how: str
     text: str = ""

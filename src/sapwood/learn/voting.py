@@ -13,6 +13,7 @@ from sapwood.text import one_line
 Record = Mapping[str, Any]
 _MISSES_THAT_RETIRE = 2
 _MAX_SHOWN = 3
+_IMPORT = r"(?:import|from|using) "
 _PHRASES = {
     RUN: "run {text}",
     USE: "use {text}",
@@ -53,13 +54,14 @@ def approaches(evidence: Sequence[Record], misses: Sequence[Record]) -> list[App
 
 
 def _leading_mark(fixes: list[list[Step]]) -> str:
-    """The mark in most fixes. Among equals the likeliest wins, then the longest, since long names are rare ones."""
-    votes = Counter(mark for steps in fixes for mark in marks_of(steps))
-    strength = {mark: 0 for mark in votes}
+    """The mark in most fixes. Among equals the likeliest wins, then the longest word, since those are rare."""
+    votes = Counter(mark for steps in fixes for mark in sorted(marks_of(steps)))
+    order = {mark: place for steps in fixes for place, step in enumerate(steps) for mark in step.marks}
+    strength = dict.fromkeys(votes, -1)
     for step in (step for steps in fixes for step in steps):
         for mark in step.marks:
-            strength[mark] = max(strength[mark], step.strength)
-    return max(votes, key=lambda mark: (votes[mark], strength[mark], len(mark), mark))
+            strength[mark] = max(strength[mark], -1 if re.match(_IMPORT, step.text) else step.strength)
+    return max(votes, key=lambda mark: (votes[mark], strength[mark], len(mark) * mark.startswith("word"), -order[mark]))
 
 
 def wording(way: Approach, limit: int) -> str:
@@ -73,6 +75,7 @@ def wording(way: Approach, limit: int) -> str:
 
     typical = max(reversed(fixes), key=lambda steps: sum(votes[mark] >= majority for mark in marks_of(steps)))
     steps = list({step.marks: _generalised(step, fixes, majority) for step in reversed(shared(typical))}.values())[::-1]
+    steps = [step for step in steps if way.mark in step.marks or not re.match(_IMPORT, step.text)]
     by_worth = sorted(steps, key=lambda step: (way.mark not in step.marks, -step.strength))
     for count in range(min(len(steps), _MAX_SHOWN), 0, -1):
         text = _sentence([step for step in steps if step in by_worth[:count]])
@@ -82,27 +85,37 @@ def wording(way: Approach, limit: int) -> str:
 
 
 def _generalised(step: Step, fixes: list[list[Step]], majority: int) -> Step:
+    """The step with `…` for what most of the other sessions did differently."""
     peers = [[other for other in steps if set(other.marks) & set(step.marks)] for steps in fixes]
-    path = step.path if sum(any(other.path == step.path for other in some) for some in peers) >= majority else ""
-    if step.how in (RUN, USE):
-        seen = Counter(word for some in peers for word in {word for other in some for word in other.text.split()})
-        words = [
-            word if seen[word] >= majority or place == 0 or _is_marked(word, step) else "…"
-            for place, word in enumerate(step.text.split())
-        ]
-        return step._replace(text=re.sub(r"…(?: …)+", "…", " ".join(words)))
-    seen = Counter(word for some in peers for word in {word for other in some for word in words_of(other.text)})
+    is_command = step.how in (RUN, USE)
+    split = str.split if is_command else words_of
+    seen = Counter(word for some in peers for word in {word for other in some for word in split(other.text)})
+    common = {word for word, count in seen.items() if count >= majority}
+    if is_command:
+        return step._replace(text=_without_particulars(step, common))
+    text = re.sub(r"\([^()]*[^\W\d]{2}[^()]*\)", lambda m: m[0] if common & {*words_of(m[0])} else "(…)", step.text)
+    is_usual_file = sum(any(other.path == step.path for other in some) for some in peers) >= majority
+    return step._replace(text=re.sub(r"\($", "(…)", text), path=step.path * (is_usual_file or step.how == CHANGE))
 
-    def arguments(found: re.Match[str]) -> str:
-        return found[0] if any(seen[word] >= majority for word in words_of(found[0])) else "(…)"
 
-    return step._replace(
-        text=re.sub(r"\([^()]*[^\W\d]{2}[^()]*\)", arguments, step.text), path=path or step.path * (step.how == CHANGE)
-    )
+def _without_particulars(command: Step, common: set[str]) -> str:
+    """The program always stays. A flag or variable that few sessions used goes without a trace."""
+    words = command.text.split()
+    start = words.index("&&") + 1 if words[0] == "cd" and "&&" in words else 0
+    program = next((word for word in words[start:] if "=" not in word), "")
+    kept = [
+        word
+        if word in {*common, program, "cd", "&&"} or _is_marked(word, command)
+        else "…" * (not re.match(r"-|\w+=", word))
+        for word in words
+    ]
+    if start and kept[1] not in words:
+        kept = kept[start:]
+    return re.sub(r"…(?: …)+(?!/)", "…", " ".join(filter(None, kept)))
 
 
 def _is_marked(word: str, step: Step) -> bool:
-    name = word.partition("=")[0].removeprefix("./")
+    name = word.partition("=")[0].removeprefix("./").removeprefix("…/")
     return any(name in mark.split()[1:] for mark in step.marks)
 
 
@@ -116,7 +129,7 @@ def _sentence(steps: list[Step]) -> str:
             groups.append([step])
     clauses = []
     for first, *rest in groups:
-        text = " and ".join(f"`{step.text}`" for step in (first, *rest))
+        text = (", then " if first.how == RUN else " and ").join(f"`{step.text}`" for step in (first, *rest))
         place = f" in {first.path}" if first.path and first.how != CHANGE else ""
         clauses.append(_PHRASES[first.how].format(text=text, path=first.path) + place)
     return ", then ".join(clauses)

@@ -1,52 +1,55 @@
-"""Learning how the project is really tested, built, checked and formatted."""
+"""Learning how the project is really tested, built, checked and formatted.
+
+It is all one memory. Every session bears these commands out, so one each would fill the brief and leave no room for
+lessons.
+"""
 
 from __future__ import annotations
 
 import re
 
 from sapwood.learn import evidence
-from sapwood.learn.fixes import spelled
-from sapwood.learn.programs import goal
-from sapwood.learn.retries import job, telling_flags
+from sapwood.learn.commands import spelled
+from sapwood.learn.programs import goal, job_of
+from sapwood.learn.retries import script_path, telling_flags
 from sapwood.learn.safety import is_unsafe
 from sapwood.learn.shell import Call
 from sapwood.learn.state import Session
 from sapwood.model import WORKFLOW_SUCCESS, Event, Memory, memory_id
 from sapwood.workspace import Workspace
 
+_KEY = "usual commands"
+_MAX_PER_SESSION = 8
 _ONE_TEST_FILE = r"test_\w+\.\w+|.*[._](?:test|spec)\.\w+|\w+_tests?|test_\w+"
 _BARE_COMPILERS = ("cc", "gcc", "g++", "clang", "javac", "rustc")
 
 
 def note_pass(ws: Workspace, event: Event, state: Session, call: Call) -> None:
     """Count a call that passed, once a session for each purpose and folder."""
-    does = job(call.words)
+    does = job_of(call.words)
     purpose = goal(does)
     if purpose in ("", "install") or does.tool in _BARE_COMPILERS or re.fullmatch(_ONE_TEST_FILE, does.tool):
         return
     if call.folder.startswith(("/", "~", "..")):
-        call = call._replace(folder="")
-    key = f"{purpose} {call.folder}".strip()
-    if key in state.workflows or does.path in state.written or is_unsafe(call.text):
         return
-    state.workflows = [*state.workflows, key][-20:]
-    id = memory_id(WORKFLOW_SUCCESS, key)
+    key = f"{purpose} {call.folder}".strip()
+    if key in state.workflows or len(state.workflows) >= _MAX_PER_SESSION:
+        return
+    if script_path(call) in state.written or is_unsafe(call.text):
+        return
+    state.workflows[key] = {"tool": does.name, "form": _form(call)}
+    id = memory_id(WORKFLOW_SUCCESS, _KEY)
     stored = ws.memories.get(id)
     if stored is None or stored.source == "team":
-        stored = Memory(id, WORKFLOW_SUCCESS, "", key=key, hits=0, first_seen=event.at)
-    record = {
-        "session": event.session,
-        "at": event.at,
-        "command": spelled(call),
-        "tool": does.name,
-        "form": _form(call),
-    }
-    ws.memories.put(evidence.add(stored, record))
+        stored = Memory(id, WORKFLOW_SUCCESS, "", key=_KEY, hits=0, first_seen=event.at)
+    others = [record for record in stored.data.get("evidence", ()) if record["session"] != event.session]
+    record = {"session": event.session, "at": event.at, "commands": dict(state.workflows)}
+    ws.memories.put(evidence.add(stored._replace(data={**stored.data, "evidence": others}), record))
 
 
 def _form(call: Call) -> str:
     """The call without the files and tests that one task picked."""
-    does = job(call.words)
+    does = job_of(call.words)
     flags = telling_flags(does)
     words = list(call.variables)
     for before, word in zip(("", *call.words), call.words, strict=False):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from sapwood.learn import lookup
@@ -23,24 +23,22 @@ _WORDS_TO_RECOGNISE = 3
 def hint(ws: Workspace, event: Event, already: Collection[str]) -> Reply:
     """Nothing, unless the command failed with a known error that this session has not been told about."""
     errors = [error for error in judge(event).errors if error.nature in (SETUP, OTHER, CODE)]
-    for lesson in _lessons(ws, errors) if errors else ():
-        if lesson.id in already:
-            break
-        if text := _wording(ws, lesson, event.at):
-            return Reply(text, (lesson.id,))
+    for error in errors:
+        for lesson in _lessons(ws, error, is_main=error is errors[0]):
+            if lesson.id in already:
+                break
+            if text := _wording(ws, lesson, event.at):
+                return Reply(text, (lesson.id,))
     return Reply()
 
 
-def _lessons(ws: Workspace, errors: Sequence[Error]) -> Iterator[Memory]:
-    """Lessons about these very errors first, then about errors of their shape, then notes that quote one."""
-    ids = [lookup.lesson_id(error) for error in errors]
-    yield from sorted(ws.memories.get_many(ids), key=lambda lesson: ids.index(lesson.id))
-    lessons = ws.memories.all([FAILURE_MODE])
-    for error in errors:
-        yield from (each for each in lookup.of_same_shape(lessons, error) if error.wordy or lookup.is_general(each))
-    for error in errors:
-        if len(error.key.split()) >= _WORDS_TO_RECOGNISE:
-            yield from (each for each in lessons if each.source != "auto" and error.key in _plain(each.text))
+def _lessons(ws: Workspace, error: Error, *, is_main: bool) -> Iterator[Memory]:
+    """The lesson about this very error. For the main error, then those about its shape and notes that quote it."""
+    yield from ws.memories.get_many([lookup.lesson_id(error)])
+    lessons = ws.memories.all([FAILURE_MODE]) if is_main else []
+    yield from (each for each in lookup.of_same_shape(lessons, error) if error.wordy or lookup.is_general(each))
+    if len(error.key.split()) >= _WORDS_TO_RECOGNISE:
+        yield from (each for each in lessons if each.source != "auto" and error.key in _plain(each.text))
 
 
 def _plain(text: str) -> str:
