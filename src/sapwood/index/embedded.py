@@ -14,9 +14,6 @@ from sapwood.index.backend import Neighbours, Space
 from sapwood.index.metrics import Floats
 from sapwood.index.process import ChromaProcess
 
-# Past this, scanning exactly is quicker than waiting for the process to finish a write.
-QUERY_WAIT = 0.05
-
 
 class Embedded:
     """The `Backend` for this machine."""
@@ -47,7 +44,7 @@ class Embedded:
         self._call("add", {"ids": [str(id) for id in ids], "embeddings": vectors})
 
     def query(self, vectors: Floats, count: int, patient: bool = True) -> list[Neighbours]:
-        found: list[Neighbours] = self._call("query", vectors, count, wait=-1 if patient else QUERY_WAIT)
+        found: list[Neighbours] = self._call("query", vectors, count, patient=patient)
         return found
 
     def fingerprint(self) -> str:
@@ -63,5 +60,5 @@ class Embedded:
                 self._call("close")
         self._opened_in = None
 
-    def _call(self, operation: str, *arguments: object, wait: float = -1) -> Any:
-        return self._process.call(self._opened_in, operation, str(self._folder), *arguments, wait=wait)
+    def _call(self, operation: str, *arguments: object, patient: bool = True) -> Any:
+        return self._process.call(self._opened_in, operation, str(self._folder), *arguments, patient=patient)

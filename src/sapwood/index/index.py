@@ -222,12 +222,11 @@ class Index:
         return self._state
 
     def _discard(self, name: str) -> None:
-        known, self._state, self._session, self._damage = self._state, None, None, None
+        self._state = self._session = self._damage = None
         (self._folder / STATE_FILE).unlink(missing_ok=True)
         if not self._backend.is_local:
             folders.remove(self._folder / CHROMA_FOLDER)  # from before the server was configured
-        for stale in {name, known.name if known else name}:
-            self._backend.drop(stale)
+        self._backend.drop(name)
 
     def _name(self, db: sqlite3.Connection) -> str:
         return f"sapwood-{contents.digest(db, 'index', self._backend.owner).hex()}"

@@ -22,6 +22,9 @@ from sapwood.errors import IndexUnavailable, InUse
 from sapwood.index.backend import IndexDamaged
 
 TIMEOUT = 120.0
+# A search can scan exactly instead, which is quicker than waiting for a write to finish or a hung process to wake.
+IMPATIENT_QUEUEING = 0.05
+IMPATIENT_TIMEOUT = 2.0
 
 # Isolated mode ignores PYTHONPATH and the user's site folder, so the parent's paths follow the standard ones.
 _BOOT = "import sys; sys.path += sys.argv[2:]; from sapwood.index.child import main; main(int(sys.argv[1]))"
@@ -53,19 +56,19 @@ class ChromaProcess:
             if self._child is None or self.pid is None:
                 self._end_child()
                 try:
-                    self._child = _Child(self._timeout)
+                    self._child = _Child()
                 except OSError as error:
                     raise IndexUnavailable(f"The index process cannot be started: {error}") from error
             return self._child.process.pid
 
-    def call(self, pid: int | None, operation: str, *arguments: object, wait: float = -1) -> Any:
-        """Run a method of `child.Collections` in the child with this id, queueing for at most `wait` seconds."""
-        if not self._lock.acquire(timeout=wait):
+    def call(self, pid: int | None, operation: str, *arguments: object, patient: bool = True) -> Any:
+        """Run a method of `child.Collections` in the child with this id. An impatient call fails rather than wait."""
+        if not self._lock.acquire(timeout=-1 if patient else IMPATIENT_QUEUEING):
             raise ProcessBusy("The index process is busy. Try again shortly.")
         try:
             if self._child is None or pid is None or pid != self.pid:
                 raise IndexUnavailable("The index process has stopped. It starts again with the next indexing.")
-            failure, result = self._exchange(self._child, operation, arguments)
+            failure, result = self._exchange(self._child, (operation, arguments), patient)
             if failure == InUse.__name__:
                 raise InUse(result)
             if failure:
@@ -85,14 +88,17 @@ class ChromaProcess:
         if child:
             child.end()
 
-    def _exchange(self, child: _Child, operation: str, arguments: tuple[object, ...]) -> tuple[str, Any]:
+    def _exchange(self, child: _Child, request: tuple[str, object], patient: bool) -> tuple[str, Any]:
+        operation, timeout = request[0], self._timeout if patient else IMPATIENT_TIMEOUT
         try:
-            child.channel.sendall(pickle.dumps((operation, arguments), pickle.HIGHEST_PROTOCOL))
+            child.channel.settimeout(timeout)
+            child.channel.sendall(pickle.dumps(request, pickle.HIGHEST_PROTOCOL))
             answer: tuple[str, Any] = pickle.load(child.replies)
             return answer
         except TimeoutError as error:
             self._end_child()
-            raise IndexDamaged(f"Chroma took over {self._timeout:g} s to {operation}.") from error
+            kind = IndexDamaged if patient else IndexUnavailable
+            raise kind(f"Chroma took over {timeout:g} s to {operation}.") from error
         except (OSError, EOFError, pickle.UnpicklingError) as error:
             self._end_child()
             status = child.process.returncode
@@ -104,9 +110,8 @@ class ChromaProcess:
 
 
 class _Child:
-    def __init__(self, timeout: float) -> None:
+    def __init__(self) -> None:
         self.channel, theirs = socket.socketpair()
-        self.channel.settimeout(timeout)
         self.replies = self.channel.makefile("rb")
         cwd = tempfile.mkdtemp(prefix="sapwood-index-")
         with theirs:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from pathlib import Path
 
 from sapwood import trace
@@ -33,4 +34,10 @@ def _remote(config: Config, folder: Path) -> Backend:
         timeout=config.index_timeout_seconds,
         ca_file=os.path.expanduser(config.index_ca_file),
     )
-    return Remote(server, owner=ascii((os.uname().nodename, os.getuid(), str(folder))))
+    return Remote(server, _owner(folder.parent))
+
+
+def _owner(project: Path) -> str:
+    """What tells this copy of a project from any other. A Mac's host name changes with its network."""
+    machine = "" if sys.platform == "darwin" else os.uname().nodename
+    return f"{machine} {os.getuid()} {project.stat().st_ino}"

@@ -130,7 +130,7 @@ class Remote:
         timeout = min(self._server.timeout, limit or self._server.timeout)
         try:
             response = self._connect().request(method, path, json=body, timeout=timeout)
-        except httpx.LocalProtocolError:  # its message would quote the token
+        except (httpx.LocalProtocolError, UnicodeEncodeError):  # its message would quote the token
             raise self._failure("cannot be sent this header", "Check index.token and index.token_header.") from None
         except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
             raise self._failure(f"cannot be reached ({error})", "Check index.url and index.ca_file.") from error
