@@ -99,12 +99,11 @@ def test_a_large_store_keeps_no_copy_in_its_free_space(ws, home):
     assert (traces(home), len(ws.memories.all())) == ([], 400)
 
 
-def test_another_lesson_loses_only_the_evidence_that_quoted_it(repo, home):
-    learn_a_lesson(repo)
+def test_another_lesson_gives_up_the_words_and_still_works(repo, home):
     learn_a_lesson(repo, noise="--cluster zanzibarquux")
     repo.cli("forget", repo.json("remember", SECRET)["id"])
     assert traces(home) == []
-    assert "pip install leftpadx" in repo.json("list", "--kind", "failure-mode")[0]["text"]
+    assert "pip install leftpadx" in repo.cli("brief")
 
 
 def test_a_forgotten_lesson_is_not_learned_again(repo, home):
@@ -123,6 +122,15 @@ def test_a_section_stays_out_of_imports_and_the_message_names_its_file(repo, hom
     repo.cli("import", "docs")
     repo.drain()
     assert (traces(home), len(repo.json("list"))) == ([], 1)
+
+
+def test_a_promoted_line_leaves_the_store_and_the_message_names_its_file(repo, home):
+    fact = repo.json("remember", SECRET)
+    repo.cli("promote", fact["id"], "--to", "AGENTS.md")
+    repo.drain()
+    assert "AGENTS.md" in repo.cli("forget", fact["id"])
+    repo.drain()
+    assert traces(home) == []
 
 
 def test_only_saving_it_on_purpose_brings_it_back(ws):
@@ -150,9 +158,10 @@ def test_other_memories_keep_their_own_words_and_are_named(ws):
 def test_a_damaged_copy_is_overwritten_in_place(repo, ws, home):
     fact = remember(ws, SECRET, None, None, None, 1.0)
     remember(ws, "Invoices are rounded half up", None, None, None, 1.0)
-    copy = ws.project.folder / "memory.damaged-1.db"
+    copy = ws.project.folder / "damaged-20300101-abcd" / "memory.db"
+    copy.parent.mkdir()
     ws.db.execute("VACUUM INTO ?", (str(copy),))
-    assert copy.name in repo.cli("forget", fact.id)
+    assert str(copy) in repo.cli("forget", fact.id)
     assert (traces(home), files_holding(ws.project.folder, "Invoices are").count(copy)) == ([], 1)
 
 

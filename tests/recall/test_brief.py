@@ -68,6 +68,18 @@ def test_what_the_context_has_is_not_told_again(ws):
     assert brief(ws, NOW, already=set(brief(ws, NOW).told)).text == ""
 
 
+def test_a_long_lived_reader_sees_every_change(repo, ws):
+    put(ws, "first")
+    assert brief(ws, NOW).told == ("first",)
+    repo.cli("branch", "checkpoint", "one")
+    put(ws, "first", text="Reworded")
+    assert "Reworded" in brief(ws, NOW).text
+    repo.cli("branch", "rollback", "one")
+    assert "about_first" in brief(ws, NOW).text
+    repo.cli("forget", "first")
+    assert brief(ws, NOW).text == ""
+
+
 def test_a_cited_file_is_checked_at_recall(ws):
     file = ws.root / "app.py"
     remember(ws, "The app prints its name", None, None, "app.py", NOW)

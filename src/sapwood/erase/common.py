@@ -25,6 +25,7 @@ the their them then there these they thing think this those though three through
 try turn two type under until update upon use user using value variable version very wait want warning was way well went
 were what when where whether which while who whole why will with within without word work would write written wrong yet
 you your
+bash cargo docker github gradle html http https java javascript json linux node pytest python ruby rust typescript yaml
 """
 COMMON = frozenset(_WORDS.split())
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import mmap
+import re
 import sqlite3
 from pathlib import Path
 
@@ -18,27 +19,24 @@ def scrub_queue(project: Project, words: Words) -> None:
 
 def damaged_copies(project: Project) -> list[Path]:
     """Databases that were kept aside, with their logs."""
-    return sorted(
-        file
-        for file in project.folder.rglob("*")
-        if "damaged" in str(file.relative_to(project.folder)) and file.is_file()
-    )
+    return sorted(file for file in project.folder.glob("damaged-*/*") if file.is_file())
 
 
 def scrub_copies(project: Project, db: sqlite3.Connection, words: Words) -> list[Path]:
     """Overwrite the words in place, so that the rest can still be recovered. Returns the files that had any."""
-    schema = " ".join(sql or "" for (sql,) in db.execute("SELECT sql FROM sqlite_master"))
     copies = [file for file in damaged_copies(project) if file.stat().st_size]
+    schema = " ".join(sql or "" for (sql,) in db.execute("SELECT sql FROM sqlite_master"))
     pattern = words.byte_pattern(spared=words_in(schema)) if copies else None
-    changed = []
-    for file in copies if pattern else ():
-        with open(file, "r+b") as stream, mmap.mmap(stream.fileno(), 0) as content:
-            spans = [found.span() for found in pattern.finditer(content)] if pattern else []
-            for start, end in spans:
-                content[start:end] = b"x" * (end - start)
-            content.flush()
-        changed += [file] if spans else []
-    return changed
+    return [file for file in copies if pattern and _overwrite(file, pattern)]
+
+
+def _overwrite(file: Path, pattern: re.Pattern[bytes]) -> bool:
+    with open(file, "r+b") as stream, mmap.mmap(stream.fileno(), 0) as content:
+        spans = [found.span() for found in pattern.finditer(content)]
+        for start, end in spans:
+            content[start:end] = b"x" * (end - start)
+        content.flush()
+    return bool(spans)
 
 
 def _without(event: Event, words: Words) -> Event | None:

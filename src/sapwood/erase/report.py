@@ -37,7 +37,9 @@ def elsewhere(erased: Sequence[Memory], holders: Sequence[Memory]) -> list[str]:
     """The places that Sapwood does not erase, given every erased version."""
     places = []
     if sources := sorted({memory.path for memory in erased if memory.kind == DOC and memory.path}):
-        places.append(f"The source file, and its git history: {some(sources)}. It will not be imported again.")
+        places.append(
+            f"The source file, and its git history: {some(sources)}. The erased sections will not be imported again."
+        )
     if targets := sorted({memory.data["promoted"] for memory in erased if memory.data.get("promoted")}):
         places.append(f"The line that `promote` wrote, and its git history: {some(targets)}. Delete it by hand.")
     if holders:

@@ -62,19 +62,17 @@ def _resolve(ws: Workspace, prefix: str) -> str:
 
 
 def _with_team(ws: Workspace, ids: list[str], scope: Scope, erase: Callable[[], Report]) -> Report:
-    shared = share.shared_ids(ws, ids)
-    if not shared:
-        return erase()
-    names = some([id[:8] for id in shared])
-    if scope is None:
+    shared = some([id[:8] for id in share.shared_ids(ws, ids)])
+    if shared and scope is None:
         raise InvalidInput(
-            f"Shared with the team: {names}. Add --team to erase everyone's copy when they pull, or --local to erase "
+            f"Shared with the team: {shared}. Add --team to erase everyone's copy when they pull, or --local to erase "
             "only yours. Nothing was removed."
         )
-    if scope == "team":
-        files = some([str(file.relative_to(ws.root)) for file in share.bury(ws, shared)])
-        note = f"Git history, and teammates' copies until they pull. Commit and push the tombstones: {files}."
-    else:
-        note = f"The files in .sapwood/team for {names}, their git history, and teammates' copies."
+    notes = []
+    if scope == "team" and (tombstones := share.bury(ws, ids)):
+        files = some([str(file.relative_to(ws.root)) for file in tombstones])
+        notes.append(f"Git history, and teammates' copies until they pull. Commit and push the tombstones: {files}.")
+    elif shared:
+        notes.append(f"The files in .sapwood/team for {shared}, their git history, and teammates' copies.")
     report = erase()
-    return report._replace(remains=(note, *report.remains))
+    return report._replace(remains=(*notes, *report.remains))

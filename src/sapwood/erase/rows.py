@@ -78,8 +78,16 @@ def _without(stored: Stored, words: Words) -> Memory:
     if memory.kind == SESSION or not stored.current:
         text, heading, key = map(words.mask, (memory.text, memory.heading, memory.key))
         memory = memory._replace(text=text, heading=heading, key=key)
-    memory = evidence.without(memory, words.found_in)
+    memory = evidence.without(_with_masked_commands(memory, words), words.found_in)
     return memory._replace(data={name: _kept(name, value, words) for name, value in memory.data.items()})
+
+
+def _with_masked_commands(memory: Memory, words: Words) -> Memory:
+    """The command that failed is only context, so a word in it must not cost a lesson its evidence."""
+    if "evidence" not in memory.data:
+        return memory
+    records = [{**record, "command": words.mask(record["command"])} for record in memory.data["evidence"]]
+    return memory._replace(data={**memory.data, "evidence": records})
 
 
 def _kept(name: str, value: Any, words: Words) -> Any:

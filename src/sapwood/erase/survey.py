@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from sapwood.erase.words import Words, telling_words, wordings, words_in
+from sapwood.facts import block
 from sapwood.facts.identity import normal
-from sapwood.model import DOC, SESSION, Memory
+from sapwood.model import DOC, FACT_KINDS, SESSION, Memory
 from sapwood.store import branches, memories, versions
 from sapwood.store.versions import Version
 
@@ -54,10 +55,13 @@ def own_text(memory: Memory) -> str:
 def survey(db: sqlite3.Connection, ids: Collection[str], literal: str = "") -> Survey:
     """`literal` is text that must go from other records even if no forgotten memory has it."""
     stored = every_version(db)
-    twins = _twins([each.memory for each in stored if each.memory.id in ids], [e.memory for e in stored if e.current])
-    doomed = [each for each in stored if each.memory.id in ids or each.memory.id in twins]
-    others = [each for each in stored if each.memory.id not in ids and each.memory.id not in twins]
-    words, holders = _words([each.memory for each in doomed], [each.memory for each in others if each.current], literal)
+    named = [each.memory for each in stored if each.memory.id in ids]
+    gone = {*ids, *_twins(named, [each.memory for each in stored if each.current])}
+    copies = _promoted_copies(named, stored)
+    doomed = [each for each in stored if each.memory.id in gone or each.memory.id in copies]
+    others = [each for each in stored if each.memory.id not in gone and each.memory.id not in copies]
+    sources = [each.memory for each in doomed if each.memory.id in gone]
+    words, holders = _words(sources, [each.memory for each in others if each.current], literal)
     return Survey(doomed, others, words, holders)
 
 
@@ -68,6 +72,13 @@ def _twins(named: list[Memory], current: list[Memory]) -> set[str]:
     return {memory.id for memory in current if normal(memory.text) in (texts if memory.source == "team" else own)}
 
 
+def _promoted_copies(named: list[Memory], stored: list[Stored]) -> set[str]:
+    """The doc sections that hold a line which `promote` wrote for one of these facts."""
+    markers = {block.marker(memory) for memory in named if memory.kind in FACT_KINDS}
+    sections = (each.memory for each in stored if each.memory.kind == DOC and "<!--" in each.memory.text)
+    return {section.id for section in sections if any(marker in section.text for marker in markers)}
+
+
 def _words(doomed: list[Memory], staying: list[Memory], literal: str) -> tuple[Words, list[Memory]]:
     facts = [memory for memory in doomed if memory.kind != SESSION]
     phrases = {text for memory in facts for text in wordings(memory)}
@@ -75,16 +86,27 @@ def _words(doomed: list[Memory], staying: list[Memory], literal: str) -> tuple[W
     of_sessions = telling_words(memory.text for memory in doomed if memory.kind == SESSION)
     of_sessions.difference_update(*(words_in(memory.text) for memory in staying if memory.kind == SESSION))
     of_facts = telling_words([*phrases, *(f"{memory.key} {memory.heading}" for memory in facts)])
-    users: dict[str, dict[str, Memory]] = {word: {} for word in of_facts | of_sessions}
     owners = [memory for memory in staying if memory.kind != SESSION]
-    for memory in owners:
-        for word in users.keys() & words_in(own_text(memory)):
-            users[word][memory.id] = memory
+    users = _users(of_facts | of_sessions, owners)
     words = Words((word for word, using in users.items() if not using), phrases, literal)
     holders = {memory.id: memory for memory in owners if words.quoted_in(memory.text)}
     for word in sorted(of_facts, key=lambda word: (len(users[word]), -len(word))):
         holders.update(users[word] if len(users[word]) <= FEW_HOLDERS else {})
     return words, list(holders.values())
+
+
+def _users(words: set[str], owners: list[Memory]) -> dict[str, dict[str, Memory]]:
+    """For each word the memories that use it, by id, until there are more than a few."""
+    users: dict[str, dict[str, Memory]] = {word: {} for word in words}
+    wanted = set(words)
+    for memory in owners:
+        text = own_text(memory).lower()
+        if any(word in text for word in wanted):  # far quicker than splitting every section into words
+            for word in wanted & words_in(text):
+                users[word][memory.id] = memory
+                if len(users[word]) > FEW_HOLDERS:
+                    wanted.remove(word)
+    return users
 
 
 def _current(db: sqlite3.Connection, branch_ids: list[int], found: list[Version]) -> set[int]:

@@ -18,7 +18,7 @@ _TOKEN = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|[^\W_{_UNSPACED}]+")
 
 def words_in(text: str) -> set[str]:
     """Lower-case words. In a script without spaces, every run of four characters counts as one."""
-    found = set()
+    found: set[str] = set()
     for token in _TOKEN.finditer(text.lower()):
         word = token[0]
         if token["unspaced"]:

@@ -17,7 +17,7 @@ LARGEST_FILE = 2 * 1024 * 1024
 def with_fact(document: str, fact: Memory) -> str:
     """The document with a line for the fact in its block. Everything outside that line stays as it was."""
     newline = "\r\n" if "\r\n" in document else "\n"
-    entry = f"- {one_line(fact.text).replace('<!--', '&lt;!--')} {_marker(fact)}{newline}"
+    entry = f"- {one_line(fact.text).replace('<!--', '&lt;!--')} {marker(fact)}{newline}"
     lines = [line + "\n" for line in document.split("\n")]
     lines[-1] = lines[-1][:-1]
     marks = [(n, mark) for n, line in enumerate(lines) if (mark := line.strip("\ufeff \t\r\n")) in (BEGIN, END)]
@@ -27,7 +27,7 @@ def with_fact(document: str, fact: Memory) -> str:
     if [mark for _, mark in marks] != [BEGIN, END]:
         raise InvalidInput(f"The file must have one {BEGIN} line followed by one {END} line. Mend it and try again.")
     (begin, _), (end, _) = marks
-    existing = next((n for n in range(begin, end) if _marker(fact) in lines[n]), None)
+    existing = next((n for n in range(begin, end) if marker(fact) in lines[n]), None)
     lines[slice(end, end) if existing is None else slice(existing, existing + 1)] = [entry]
     return "".join(lines)
 
@@ -37,10 +37,10 @@ def is_promoted(fact: Memory, root: Path) -> bool:
     if not fact.data.get("promoted"):
         return False
     try:
-        return _marker(fact).encode() in read_bounded(root / fact.data["promoted"], LARGEST_FILE)
+        return marker(fact).encode() in read_bounded(root / fact.data["promoted"], LARGEST_FILE)
     except (OSError, ValueError):
         return False
 
 
-def _marker(fact: Memory) -> str:
+def marker(fact: Memory) -> str:
     return f"<!-- {fact.id} -->"

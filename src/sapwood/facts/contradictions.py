@@ -19,6 +19,18 @@ def contradictions(facts: Iterable[Memory]) -> list[list[Memory]]:
     return [sorted(group, key=lambda f: (authority(f), f.last_seen), reverse=True) for group in groups if group]
 
 
+def outranking(fact: Memory, facts: Iterable[Memory]) -> list[Memory]:
+    """The facts that disagree with this one and come before it."""
+    if not is_statement(fact):
+        return []
+    # Facts on one topic share every word, so a search for a long one spares a hook the parsing of all the others.
+    anchor = max((word for word in claim(fact.text).words if word.isalpha() and len(word) > 4), key=len, default="")
+    for group in contradictions(other for other in facts if anchor in other.text.casefold()):
+        if fact.id in (ids := [each.id for each in group]):
+            return [other for other in group[: ids.index(fact.id)] if disagree(fact, other)]
+    return []
+
+
 def disagree(a: Memory, b: Memory) -> bool:
     """Whether two facts on one topic cannot both hold."""
     if a.id in b.data.get("agrees_with", ()) or b.id in a.data.get("agrees_with", ()):

@@ -32,8 +32,11 @@ LEAD_IN = _pattern(
     r"(?:[-*•] |\d{1,2}[.)] |(?:and|but|also|so|oh|ok(?:ay)?|no(?=,)|hey|thanks|please|btw|by the way|fyi|actually"
     r"|important|note(?=:)|rule(?=:)|reminder|one more thing|as a rule|just(?= remember))\b[,:!]? )*"
 )
+# "Keep in mind" mostly adds context to the task at hand.
+ABOUT_THE_PROJECT = rf".*\b(?:we|our|always|never|{PROJECT})\b"
 REMEMBER = _pattern(
-    r"(?:(?:remember|keep in mind|bear in mind|don'?t forget)(?: this| for (?:next time|later|the future))?"
+    rf"(?:(?:remember|(?:keep in mind|bear in mind|don'?t forget)(?={ABOUT_THE_PROJECT}))"
+    r"(?: this| for (?:next time|later|the future))?"
     r"(?: that\b|[,:]|(?= (?:we|our|the \S+ (?:\S+ )?(?:is|are)|never|always)\b)| to(?= (?:always|never)\b))"
     r"|(?:for future (?:reference|sessions)|note for (?:next time|the future))[,:]?) +(?P<fact>.+)"
 )

@@ -12,6 +12,7 @@ from sapwood.model import FACT_KINDS, Memory
 
 Wording = Mapping[str, Any]
 LONGEST_HISTORY = 10
+OF_ONE_WORDING = ("promoted", "retired", "team_file")
 OUTLIVE_A_RESTATEMENT = ("cited", "promoted", "agrees_with")
 
 
@@ -42,7 +43,7 @@ def reworded(memory: Memory, chosen: Wording, now: float) -> Memory:
     """The memory in the chosen wording, with no rivals left: every other wording goes to its history."""
     dropped = [{**each, "at": now} for each in (*memory.data.get("rivals", ()), wording(memory))]
     history = distinct([*memory.data.get("history", ()), *dropped], [chosen["text"]])[-LONGEST_HISTORY:]
-    stale = ("rivals", "history", "cited", "author", *(() if chosen["text"] == memory.text else ("promoted",)))
+    stale = ("rivals", "history", "cited", "author", *(() if chosen["text"] == memory.text else OF_ONE_WORDING))
     data = {name: value for name, value in memory.data.items() if name not in stale}
     data.update({name: chosen[name] for name in ("cited", "author") if chosen.get(name)}, history=history)
     return memory._replace(

@@ -17,10 +17,13 @@ MACHINE_LINE = re.compile(
 ANNOUNCES_PASTE = re.compile(
     r"\b(?:logs?|output|error|trace(?:back)?|says?|said|wrote|writes|reads|prints?|printed|shows?|message|issue|ticket"
     r"|report|e-?mail|page|readme|docs?|file|text|comments?|following|this|these|below|got|get|paste[ds]?|summari[sz]e"
-    r"|translate)\b[^:.!?]{0,40}:(?=\s|$)",
+    r"|translate)\b[^:.!?]{0,40}:(?=\s|$)"
+    r"|\bhere(?:'s| is| are) [^.!?]{0,40}\b(?:logs?|output|errors?|trace(?:back)?)\b",
     re.I,
 )
-ANNOUNCES_RULES = re.compile(r"\b(?:rules?|conventions?|remember|in mind|(?:in|for) this (?:repo|project))", re.I)
+ANNOUNCES_RULES = re.compile(
+    r"^\W*(?:always|never|from now on)\b|\b(?:rules?|conventions?|remember|in mind|in this (?:repo|project))", re.I
+)
 DOCUMENT_MARK = re.compile(r"^(?:#{1,6} \w|\*\*[^*\n]{3,60}\*\*:?\s*$|<!--|Description\s*$|Subject: )", re.M)
 
 
@@ -29,10 +32,14 @@ def _without_tagged_blocks(prompt: str) -> str:
     kept = []
     position = 0
     while tag := OPENING_TAG.search(prompt, position):
-        kept.append(prompt[position : tag.start()])
         closing = f"</{tag[1] or tag[2]}>"
         end = prompt.find(closing, tag.end())
-        position = len(prompt) if end < 0 else end + len(closing)
+        if end < 0 and tag[2]:  # a placeholder in a sentence, such as <ticket-id>
+            kept.append(prompt[position : tag.end()])
+            position = tag.end()
+        else:
+            kept.append(prompt[position : tag.start()])
+            position = len(prompt) if end < 0 else end + len(closing)
     return "".join([*kept, prompt[position:]])
 
 
@@ -90,10 +97,11 @@ def _before_paste(lines: list[str]) -> tuple[list[str], bool]:
     own: list[str] = []
     for line in lines:
         if MACHINE_LINE.match(line):
-            break
-        announced = ANNOUNCES_PASTE.search(line)
-        if announced and not ANNOUNCES_RULES.search(line[max(0, announced.start() - 20) : announced.end()]):
-            return [*own, re.sub(r"[^.!?]{0,200}$", "", line[: announced.start()])], True
+            return own[:1], False  # the paste may have begun earlier, with lines that look like prose
+        if announced := ANNOUNCES_PASTE.search(line):
+            sentence = max(line.rfind(end, 0, announced.start()) for end in (". ", "! ", "? ")) + 1
+            if not ANNOUNCES_RULES.search(line[sentence : announced.end()]):
+                return [*own, line[:sentence]], True
         if own and own[-1][-1:] not in ".!?:" and len(own[-1]) > 60 and line[:1].islower():
             own[-1] += " " + line  # wrapped by hand
         else:

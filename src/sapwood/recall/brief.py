@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Set
 from typing import TYPE_CHECKING
 
-from sapwood.model import FACT_KINDS, SESSION, Memory, Reply
+from sapwood.model import SESSION, Memory, Reply
 from sapwood.recall import rank
 from sapwood.recall.quote import inert, quote
+from sapwood.recall.shelf import facts_and_sessions
 from sapwood.text import age
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ SHORTEST_SESSION = 250
 
 def brief(ws: Workspace, now: float, session: str = "", already: Set[str] = frozenset()) -> Reply:
     """Empty if there is nothing to say. `already` holds the ids that the session's context has."""
-    stored = ws.memories.all((*FACT_KINDS, SESSION))
+    stored = facts_and_sessions(ws.memories)
     top = rank.top(ws.root, [m for m in stored if m.kind != SESSION], now, ws.config.recall_surface_limit)
     last = _last_session(ws, stored)
     if last and (last.id in already or (already and last.data.get("session") == session)):

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sapwood.facts import block, citations
 from sapwood.facts.claims import claim
-from sapwood.facts.contradictions import contradictions, disagree
+from sapwood.facts.contradictions import outranking
 from sapwood.facts.identity import USER_SOURCES, authority, is_saved, is_statement
-from sapwood.model import DAY, DOC, FACT_KINDS, FAILURE_MODE, REJECTED_APPROACH, SESSION, Memory
+from sapwood.model import DAY, DOC, FAILURE_MODE, REJECTED_APPROACH, SESSION, Memory
+from sapwood.recall.shelf import facts_and_sessions
 
 if TYPE_CHECKING:
     from sapwood.workspace import Workspace
@@ -56,7 +57,7 @@ class Judge:
 
     def __init__(self, root: Path, facts: Sequence[Memory]) -> None:
         self._root = root
-        self._groups = {fact.id: group for group in contradictions(facts) for fact in group}
+        self._facts = facts
 
     def verdict(self, fact: Memory) -> Verdict:
         if fact.data.get("retired"):
@@ -66,9 +67,7 @@ class Judge:
         cited = citations.check(fact, self._root)
         if cited == "gone":
             return Verdict(True, f"it cites {fact.path}, which is gone")
-        group = self._groups.get(fact.id, [fact])
-        stronger = group[: [each.id for each in group].index(fact.id)]
-        against = [other for other in stronger if disagree(fact, other)]
+        against = outranking(fact, self._facts)
         if denial := next((other for other in against if claim(other.text).negated != claim(fact.text).negated), None):
             return Verdict(True, f"{denial.id} says the opposite")
         notes = [f"{fact.path} has changed since"] if cited == "changed" else []
@@ -87,7 +86,8 @@ def injectable(ws: Workspace, memory: Memory) -> Memory | None:
         return None if memory.data.get("loaded_by_host") else memory
     if memory.kind == SESSION:
         return None  # only the brief tells of sessions
-    return Judge(ws.root, ws.memories.all(FACT_KINDS) if is_statement(memory) else []).admit(memory)
+    others = facts_and_sessions(ws.memories) if is_statement(memory) else []
+    return Judge(ws.root, [other for other in others if other.kind != SESSION]).admit(memory)
 
 
 def top(root: Path, facts: Sequence[Memory], now: float, limit: int) -> list[Memory]:
