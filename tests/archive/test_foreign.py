@@ -105,6 +105,8 @@ def test_limits_refuse_without_changing_anything(ws, load, tmp_path):
     assert problem == (1, "is over the limit of 1,048,576 characters")
     with pytest.raises(InvalidInput, match="over 1,000 bad lines"):
         load(FACT, *["junk"] * 2000)
+    with pytest.raises(InvalidInput, match="over the limit of 500,000 lines"):
+        load(FACT, "{}\n" * 500_001)
     with (tmp_path / "huge.jsonl").open("wb") as file:
         file.truncate(lines.MAX_FILE_BYTES + 1)
     with pytest.raises(InvalidInput, match="over the limit of 268,435,456"):

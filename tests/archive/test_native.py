@@ -3,6 +3,7 @@ import os
 import time
 
 import pytest
+from markdown_it import MarkdownIt
 
 from sapwood import client, paths
 from sapwood.archive import page
@@ -154,8 +155,6 @@ def test_export_replaces_a_file_whole_and_for_the_owner_alone(ws, tmp_path, monk
 
 
 def test_the_page_shows_text_as_text():
-    from markdown_it import MarkdownIt
-
     fact = Memory("ab" * 8, "repo-fact", "# <script>x</script> ![](http://x/y) `a<b`\n```")
     html = MarkdownIt().render("\n".join(page.render([fact], "shop", "main", 0.0)))
     assert "# &lt;script&gt;x&lt;/script&gt; ![](http://x/y) <code>a&lt;b</code><br />\n```" in html

@@ -1,6 +1,6 @@
 import os
 
-from sapwood.docs.walk import Scope, Source, Survey
+from sapwood.docs.walk import Scope, Source, Survey, stored_path
 
 
 def found(repo, *sources, excluded=""):
@@ -61,6 +61,4 @@ def test_a_pattern_matches_in_any_case(repo):
 
 
 def test_a_name_that_is_not_utf8_is_escaped():
-    from sapwood.docs.walk import stored_path
-
     assert stored_path(os.fsdecode(b"/repo/caf\xe9.md"), "/repo") == "caf\\xe9.md"

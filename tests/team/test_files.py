@@ -10,7 +10,7 @@ from sapwood.store.database import clock
 from sapwood.team import card, folder, status
 from sapwood.team.card import Card
 from sapwood.team.scrub import scrub
-from sapwood.team.share import share, unshare
+from sapwood.team.share import bury, share, unshare
 from sapwood.team.sync import reconcile
 from sapwood.text import printable
 from sapwood.workspace import open_workspace
@@ -100,6 +100,13 @@ def test_a_file_cannot_overwrite_or_erase_the_users_own_memory(ws):
     folder.write(ws.root, f"{mine.id}-00000000.md", Card(mine.id))
     reconcile(ws)
     assert held(ws) == {("manual", "Never force push")}
+
+
+def test_forgetting_for_the_team_spares_a_teammates_other_wording(ws):
+    mine = save(ws, "Use pnpm", "installer")
+    folder.write(ws.root, "a.md", THEIRS._replace(id=mine.id, text="Use npm"))
+    files = share(ws, [mine.id], 0.0)
+    assert bury(ws, [mine.id]) == files
 
 
 def test_a_file_cannot_claim_to_be_the_user_or_from_the_future(repo, ws):

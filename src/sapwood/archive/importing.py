@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sapwood.archive import astrocyte, caddis, native
 from sapwood.archive.absorb import Tally, absorb
-from sapwood.archive.fields import count
+from sapwood.archive.fields import MAX_COUNT, count
 from sapwood.archive.lines import Header, Problem, Problems, Record, records
 from sapwood.archive.restore import restore
 from sapwood.errors import InvalidInput
@@ -18,6 +18,8 @@ from sapwood.facts.retention import has_faded
 from sapwood.model import FACT_KINDS, Memory
 from sapwood.store.database import set_meta, transaction
 from sapwood.workspace import Workspace
+
+MAX_RIVALS = 50
 
 Lines = Iterator[tuple[int, Record]]
 
@@ -46,7 +48,9 @@ def import_archive(ws: Workspace, file: Path, now: float, *, dry_run: bool = Fal
         tally = absorb(ws.memories, held) if isinstance(held, list) else restore(db, held)
         # Old learned facts would fade at the worker's first look, before the user has seen what came in.
         set_meta(db, "tidied", now)
-        fading = sum(has_faded(fact, now, ws.config.memory_prune_age_days) for fact in ws.memories.all(FACT_KINDS))
+        incoming = held if isinstance(held, list) else [version.memory for version in held.versions.values()]
+        facts = ws.memories.get_many({memory.id for memory in incoming if memory.kind in FACT_KINDS})
+        fading = sum(has_faded(fact, now, ws.config.memory_prune_age_days) for fact in facts)
         if dry_run:
             db.execute("ROLLBACK TO trial")
     return Imported(name, tally, fading, problems)
@@ -110,10 +114,15 @@ def _memories(lines: Lines, convert: Callable[[Record, float], Memory], file: Pa
     for number, record in lines:
         try:
             memory = convert(record, undated)
+            found[memory.id] = _with_twin(memory, found.get(memory.id))
         except InvalidInput as error:
             problems.add(number, str(error))
-            continue
-        if (twin := found.get(memory.id)) and memory.kind in FACT_KINDS:
-            memory = merge(twin, memory)._replace(hits=twin.hits + memory.hits)
-        found[memory.id] = memory
     return list(found.values())
+
+
+def _with_twin(memory: Memory, twin: Memory | None) -> Memory:
+    if twin is None or twin.kind != memory.kind or memory.kind not in FACT_KINDS:
+        return memory
+    if len(twin.data.get("rivals", ())) >= MAX_RIVALS:
+        raise InvalidInput(f"gives one fact over {MAX_RIVALS} different wordings")
+    return merge(twin, memory)._replace(hits=min(twin.hits + memory.hits, MAX_COUNT))

@@ -16,6 +16,7 @@ from sapwood.docs.decoding import SAMPLE_BYTES, decode_unmarked, unicode_encodin
 from sapwood.errors import InvalidInput
 
 MAX_FILE_BYTES = 256 * 2**20
+MAX_LINES = 500_000
 MAX_LINE_CHARS = 2**20
 MAX_DEPTH = 32
 MAX_BAD_LINES = 1000
@@ -62,7 +63,7 @@ def parse(line: str) -> Record | None:
         raise InvalidInput(f"is over the limit of {MAX_LINE_CHARS:,} characters")
     # The brackets and commas of an array with one object to a line are harmless.
     line = line.strip().strip("\ufeff\x1a").removesuffix(",")
-    if line in ("", "[", "]") or line.startswith(("#", "//")):
+    if line in ("", "[", "]") or line.startswith(("#", "//", "```")):
         return None
     try:
         value = json.loads(line, strict=False)
@@ -98,6 +99,8 @@ def _open(file: Path) -> TextIO:
             raise InvalidInput("is not a regular file")
         if status.st_size > MAX_FILE_BYTES:
             raise InvalidInput(f"has {status.st_size:,} bytes, over the limit of {MAX_FILE_BYTES:,}")
+        if _count_lines(file) > MAX_LINES:
+            raise InvalidInput(f"is over the limit of {MAX_LINES:,} lines")
         raw = io.BufferedReader(io.FileIO(file), SAMPLE_BYTES)
     except OSError as error:
         raise InvalidInput(f"cannot be read ({error.strerror})") from error
@@ -108,6 +111,14 @@ def _open(file: Path) -> TextIO:
         raw.close()
         raise InvalidInput("is binary, not text")
     return io.TextIOWrapper(raw, "utf-8", "surrogateescape")
+
+
+def _count_lines(file: Path) -> int:
+    feeds = returns = 0
+    with open(file, "rb") as stream:
+        while chunk := stream.read(2**20):
+            feeds, returns = feeds + chunk.count(b"\n"), returns + chunk.count(b"\r")
+    return max(feeds, returns)
 
 
 def _lines(stream: TextIO) -> Iterator[str]:

@@ -49,9 +49,11 @@ def decode(raw: bytes) -> str:
     if encoding is None and _is_binary(raw):
         raise InvalidInput("is binary, not text")
     text = raw.decode(encoding, "replace") if encoding else decode_unmarked(raw)
-    if "\0" in text.rstrip("\0"):
-        raise InvalidInput("is binary, not text")
-    return text.lstrip("\ufeff").rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InvalidInput(f"is binary, not text: it has a NUL byte on line {line}")
+    return text
 
 
 def unicode_encoding(head: bytes) -> str | None:

@@ -117,14 +117,13 @@ class _Sync:
         progress: Progress | None = None,
     ) -> None:
         self.ws, self.named, self.dry_run, self.progress = ws, named, dry_run, progress
-        self.git_branch = git_branch(ws.place)
+        self.git_branch, self.began = git_branch(ws.place), time.time()
         # All followed paths are surveyed: `import .` must not drop a hidden folder that was imported by name.
         self.survey = Survey(ws.root, sources.scope(ws, named if named and follow else ()))
-        self.files = {
-            path: file
-            for path, file in self.survey.files.items()
-            if self._in_reach(path) and not is_secret_file(path, ws.config.capture_secret_files)
-        }
+        self.files = {path: file for path, file in self.survey.files.items() if self._in_reach(path)}
+        for path in [path for path in self.files if is_secret_file(path, ws.config.capture_secret_files)]:
+            del self.files[path]
+            self.survey.passed_over[path] = "is named like a file of secrets"
         with reading(ws.db):
             self.states = receipts.stored_states(ws.db, ws.memories.view())
             self.receipts = receipts.Receipts(ws.db)
@@ -141,7 +140,8 @@ class _Sync:
 
     def run(self) -> Report:
         results = []
-        for done, (path, file) in enumerate(self.files.items()):
+        # Small files first: most of a large import can then be searched early.
+        for done, (path, file) in enumerate(sorted(self.files.items(), key=lambda item: item[1].status.st_size)):
             try:
                 results.append(self._present(path, file))
             except InvalidInput as error:
@@ -155,7 +155,7 @@ class _Sync:
             with transaction(self.ws.db):
                 for receipt in self.renewed:
                     receipts.record(self.ws.db, receipt)
-        return Report(tuple(results), self._reached(self.survey.passed_over))
+        return Report(tuple(sorted(results)), self._reached(self.survey.passed_over))
 
     def _in_reach(self, path: str) -> bool:
         return self.named is None or any(source.covers(path) for source in self.named)
@@ -190,7 +190,7 @@ class _Sync:
             return FileResult(path, kept=kept)
         from sapwood.docs.reading import sections_of  # loads the Markdown parser, which unchanged files do not need
 
-        return self._store(path, sections_of(raw, path, file.loaded_by_host, time.time()), trusted, digest)
+        return self._store(path, sections_of(raw, path, file.loaded_by_host, self.began), trusted, digest)
 
     def _store(self, path: str, wanted: list[Memory], stamp: str | None, digest: str) -> FileResult:
         db, memories = self.ws.db, self.ws.memories

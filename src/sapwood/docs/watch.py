@@ -38,7 +38,7 @@ class Target(NamedTuple):
         wanted = {str(root), *Survey(root, self.docs).folders}
         wanted.update(os.path.dirname(path) for path in (*self.files, *self.trees))
         wanted.update(folder for tree in self.trees if not os.path.islink(tree) for folder, _, _ in os.walk(tree))
-        return {folder for folder in map(_nearest_existing, wanted) if _is_utf8(folder)}
+        return {folder for folder in map(_nearest_existing, wanted) if _is_utf8(folder) and os.access(folder, os.R_OK)}
 
     def concerns(self, path: str) -> bool:
         if path in self.files or is_doc_name(path):
@@ -172,12 +172,24 @@ class FolderWatcher:
 def _open_watches(folders: list[str]) -> RustNotify | None:
     """Watches on the folders, or None if one of them has just gone."""
     try:
-        return RustNotify(folders, False, False, POLL_MS, False, True)
+        return _notify(folders, polling=False)
     except (OSError, WatchfilesRustInternalError) as error:
         if not all(map(os.path.isdir, folders)):
             return None
         trace.record("watch", error)  # the system's watches are used up; polling needs none
-        return RustNotify(folders, False, True, POLL_MS, False, True)
+        return _notify(folders, polling=True)
+
+
+def _notify(folders: list[str], *, polling: bool) -> RustNotify:
+    # `ignore_permission_denied` would hide every other failure to watch as well.
+    return RustNotify(
+        folders,
+        debug=False,
+        force_polling=polling,
+        poll_delay_ms=POLL_MS,
+        recursive=False,
+        ignore_permission_denied=False,
+    )
 
 
 def _reshapes(path: str) -> bool:

@@ -22,10 +22,15 @@ def wrote(db: sqlite3.Connection, name: str, text: str) -> bool:
     return db.execute(query, (name, memory_id(name, text))).fetchone() is not None
 
 
+def disown(db: sqlite3.Connection, name: str) -> None:
+    """From now on, a tombstone in this file has no claim on the user's own memory."""
+    db.execute("DELETE FROM team_shares WHERE file = ?", (name,))
+
+
 def note_buried(db: sqlite3.Connection, name: str) -> None:
     with transaction(db):
         db.execute("INSERT OR IGNORE INTO team_buried VALUES (?)", (name,))
-        db.execute("DELETE FROM team_shares WHERE file = ?", (name,))
+        disown(db, name)
 
 
 def buried_files(db: sqlite3.Connection) -> set[str]:

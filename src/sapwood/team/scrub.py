@@ -11,7 +11,7 @@ from sapwood.text import printable
 
 _STARTS = r"(?:file://|(?<![\w.~/])|(?<=\s-[IL]))"
 _ENDS = r"(?![\w-]|\.\w)"
-_ANY_HOME = r"(?:/(?:var/)?home|(?:/mnt/[a-z])?/Users|[A-Za-z]:[\\/]{1,2}Users)[\\/]{1,2}[\w.@-]*\w"
+_ANY_HOME = r"/root|(?:/(?:var/)?home|(?:/mnt/[a-z])?/Users|[A-Za-z]:[\\/]{1,2}Users)[\\/]{1,2}[\w.@-]*\w"
 _TEMPORARY = r"(?:/private)?/var/folders/[\w+-]+/[\w+-]+/T|/tmp/(?:pytest-of-[\w.-]+|tmp[._]?\w{6,})"
 
 

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from sapwood import git
 from sapwood.errors import InvalidInput, NotFound
+from sapwood.facts.identity import normal
 from sapwood.model import FACT_KINDS, Memory
 from sapwood.team import card, folder, ledger
 from sapwood.team.card import Card
+from sapwood.team.folder import Listing
 from sapwood.team.scrub import scrub
 from sapwood.text import one_line
 from sapwood.workspace import Workspace
@@ -42,7 +45,7 @@ def unshare(ws: Workspace, ids: Sequence[str]) -> list[Path]:
     memories = _resolve(ws, ids)
     names: list[str] = []
     for memory in memories:
-        if not (live := listing.live(memory.id)):
+        if not (live := _files_of(ws, listing, memory.id)):
             raise NotFound(f"{memory.id} is not shared. `sapwood team status` shows what is.")
         names += [name for name in live if name in own] or live
     files = [ws.root / folder.FOLDER / name for name in dict.fromkeys(names)]
@@ -57,24 +60,25 @@ def unshare(ws: Workspace, ids: Sequence[str]) -> list[Path]:
 def shared_ids(ws: Workspace, ids: Sequence[str]) -> list[str]:
     """Those of these full ids whose text is in the team folder."""
     listing = folder.read(ws.root)
-    return [id for id in ids if listing.live(id)]
+    return [id for id in ids if _files_of(ws, listing, id)]
 
 
 def bury(ws: Workspace, ids: Sequence[str]) -> list[Path]:
     """Turn the files of these full ids into tombstones, including one that was shared from here and taken back."""
     listing, own = folder.read(ws.root), ledger.own_files(ws.db)
-    doomed = {name: listing.cards[name].id for id in ids for name in listing.live(id)}
+    doomed = {name: listing.cards[name].id for id in ids for name in _files_of(ws, listing, id)}
     doomed.update({name: id for id in ids for name in own if name.startswith(f"{id}-")})
     files = []
     for name, id in sorted(doomed.items()):
         files.append(folder.write(ws.root, name, Card(id)))
-        ledger.note_buried(ws.db, name)
+        ledger.disown(ws.db, name)
     return files
 
 
 def card_of(ws: Workspace, memory: Memory) -> Card:
     """What of a memory may travel. Hits, sessions and evidence stay here."""
-    roots = [str(ws.root), ws.project.path]
+    # On macOS, people know /private/tmp and /private/var by their short names.
+    roots = [name for root in (str(ws.root), ws.project.path) for name in (root, re.sub(r"^/private/", "/", root))]
     cited = "" if os.path.isabs(memory.path) else memory.path
     return Card(
         memory.id,
@@ -88,6 +92,15 @@ def card_of(ws: Workspace, memory: Memory) -> Card:
 
 def says_the_same(one: Card, other: Card) -> bool:
     return one._replace(author="", shared=0.0) == other._replace(author="", shared=0.0)
+
+
+def _files_of(ws: Workspace, listing: Listing, id: str) -> list[str]:
+    """The files that hold this memory. A teammate's file with the same id and other words is another memory."""
+    if not (names := listing.live(id)) or (memory := ws.memories.get(id)) is None:
+        return names
+    its_own = {*ledger.own_files(ws.db), memory.data.get("team_file")}
+    words = normal(card_of(ws, memory).text)
+    return [name for name in names if name in its_own or normal(listing.cards[name].text) == words]
 
 
 def _resolve(ws: Workspace, ids: Sequence[str]) -> list[Memory]:
