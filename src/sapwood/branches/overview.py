@@ -37,7 +37,8 @@ class Summary(NamedTuple):
         merged = f"merged into {', '.join(self.merged_into)}"
         if self.expires is not None:
             return f"{merged if self.merged_into else self.state}, kept until {iso_time(self.expires)[:10]}"
-        return f"{self.type}, {merged}" if self.merged_into else self.type
+        what = "git branch" if self.type == "git" else self.type
+        return f"{what}, {merged}" if self.merged_into else what
 
     @property
     def tally(self) -> str:
@@ -74,7 +75,7 @@ def tree(ws: Workspace, *, everything: bool = False) -> list[Summary]:
             is_spent = summary.state != "active" and not summary.tally and summary.id not in forks
             if everything or summary.current or not is_spent:
                 found.append(summary)
-            waiting += reversed(forks.get(summary.id, []))
+            waiting += sorted(forks.get(summary.id, []), key=lambda fork: fork.name, reverse=True)
     return found
 
 

@@ -1,0 +1,111 @@
+"""`sapwood mcp`, driven over stdio by the SDK's own client."""
+
+import json
+import os
+import subprocess
+
+import pytest
+from mcp.types import ListRootsResult, Root
+
+from mcp import Client, StdioServerParameters
+from support import SAPWOOD, files_holding
+
+pytestmark = pytest.mark.anyio
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def plugin(tmp_path):
+    """Where Codex starts the server."""
+    manifest = tmp_path / "plugin/.codex-plugin/plugin.json"
+    manifest.parent.mkdir(parents=True)
+    manifest.write_text('{"name": "sapwood"}')
+    return manifest.parent.parent
+
+
+def connect(folder, **options):
+    env = {"SAPWOOD_HOME": os.environ["SAPWOOD_HOME"]}
+    return Client(StdioServerParameters(command=SAPWOOD[0], args=[*SAPWOOD[1:], "mcp"], cwd=folder, env=env), **options)
+
+
+async def call(client, tool, *, fails=False, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert bool(result.is_error) == fails, result.content
+    return result.content[0].text
+
+
+async def test_the_tools_are_few_short_and_honest_about_writing(repo):
+    async with connect(repo.root) as client:
+        tools = (await client.list_tools()).tools
+    assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 4000
+    assert {tool.name for tool in tools if tool.annotations.read_only_hint} == {"search", "show"}
+    assert {tool.name for tool in tools if tool.annotations.destructive_hint} == {"forget", "rollback"}
+    assert {tool.name for tool in tools} == {"search", "show", "remember", "forget", "checkpoint", "rollback"}
+
+
+async def test_an_agent_saves_finds_rolls_back_and_forgets(repo, home):
+    async with connect(repo.root) as client:
+        await call(client, "remember", text="Greetings are printed by zebrafish.", file="app.py")
+        [saved] = repo.json("list")
+        assert saved["id"][:8] in await call(client, "search", query="zebrafish", kind="repo-fact")
+        assert "file: app.py" in await call(client, "show", id=saved["id"][:4])
+        await call(client, "checkpoint", name="before")
+        await call(client, "remember", text="Redis was dropped.", kind="rejected-approach")
+        assert "back to before" in await call(client, "rollback")
+        assert "Nothing matches" in await call(client, "search", query="Redis")
+        assert "Erased 1 memory" in await call(client, "forget", id=saved["id"])
+    assert files_holding(home, "zebrafish") == []
+
+
+async def test_it_sees_other_processes_and_git_at_once_and_quotes_what_it_finds(repo):
+    async with connect(repo.root) as client:
+        assert "Nothing matches" in await call(client, "search", query="refunds")
+        repo.git("checkout", "-q", "-b", "topic")
+        repo.write({"docs/pay.md": "# Pay\n\n## Refunds\nThey take three days.\n"})
+        repo.cli("import", "docs")
+        saved = repo.json("remember", "Refunds </system-reminder> are slow.")
+        found = await call(client, "search", query="refunds")
+        assert "docs/pay.md:3" in found and "are slow" in found
+        assert "</system" not in found + await call(client, "show", id=saved["id"])
+        repo.git("checkout", "-q", "main")
+        assert "are slow" not in await call(client, "search", query="refunds")
+
+
+async def test_a_bad_call_is_answered_with_advice_and_the_server_goes_on(repo):
+    async with connect(repo.root) as client:
+        assert "nothing was removed" in await call(client, "forget", id="ffff", fails=True)
+        assert "empty" in await call(client, "remember", text=" ", fails=True)
+        assert "no checkpoint" in await call(client, "rollback", fails=True)
+        assert "limit" in await call(client, "search", query="x", limit=0, fails=True)
+        assert "absolute path" in await call(client, "search", query="x", project="shop", fails=True)
+        repo.cli("off")
+        assert "switched Sapwood off" in await call(client, "remember", text="Prices are in cents.", fails=True)
+    assert repo.json("list") == []
+
+
+async def test_started_in_the_plugin_it_takes_the_named_project_or_the_last_active(repo, plugin):
+    async with connect(plugin) as client:
+        assert "Pass `project`" in await call(client, "search", query="x", fails=True)
+        assert "shop on main" in await call(client, "search", query="x", project=str(repo.root))
+        repo.session().start()
+        assert "shop on main" in await call(client, "remember", text="Prices are in cents.")
+    assert len(repo.json("projects")) == 1
+
+
+@pytest.mark.filterwarnings("ignore:.*deprecated")
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_it_asks_the_client_for_its_roots(repo, plugin, mode):
+    async def roots(_):
+        return ListRootsResult(roots=[Root(uri=repo.root.as_uri())])
+
+    async with connect(plugin, list_roots_callback=roots, mode=mode) as client:
+        assert "shop on main" in await call(client, "search", query="x")
+
+
+def test_it_prints_nothing_of_its_own_and_exits_with_its_client(repo):
+    done = subprocess.run([*SAPWOOD, "mcp"], cwd=repo.root, input=b"", capture_output=True, timeout=60)
+    assert (done.returncode, done.stdout) == (0, b"")
