@@ -36,6 +36,7 @@ def learn_a_lesson(repo, noise=""):
     session.shell(f"python app.py {noise}", 1, "ModuleNotFoundError: No module named 'leftpadx'")
     session.shell("pip install leftpadx", 0, "Successfully installed leftpadx")
     session.shell(f"python app.py {noise}", 0, "shop")
+    session.shell("pytest", 0, "3 passed in 0.1s")
     repo.drain()
 
 

@@ -23,7 +23,9 @@ def test_a_promoted_fact_is_in_the_file_and_no_longer_injected(repo, ws, fact):
     assert brief(ws, 2.0).told == (fact.id,)
 
 
-@pytest.mark.parametrize("before", [b"# Rules\n", b"# Rules", b"\xef\xbb\xbf# R\r\n\r\nText\r\n", b"caf\xe9\n"])
+@pytest.mark.parametrize(
+    "before", [b"# Rules\n", b"# Rules", b"", b"# R\r", b"\xef\xbb\xbf# R\r\n\r\nText\r\n", b"caf\xe9\n"]
+)
 def test_the_rest_of_the_file_is_untouched_and_a_repeat_changes_nothing(ws, fact, before):
     file = ws.root / "AGENTS.md"
     file.write_bytes(before)

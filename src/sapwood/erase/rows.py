@@ -11,7 +11,7 @@ from sapwood.erase.words import Words, wordings
 from sapwood.facts import session
 from sapwood.facts.identity import as_claim, is_statement
 from sapwood.learn import evidence, lessons
-from sapwood.model import DOC, SESSION, Memory
+from sapwood.model import DOC, FAILURE_MODE, SESSION, Memory
 from sapwood.store import compact, forgotten, memories
 from sapwood.store.database import tick
 
@@ -84,7 +84,7 @@ def _without(stored: Stored, words: Words) -> Memory:
 
 def _with_masked_commands(memory: Memory, words: Words) -> Memory:
     """The command that failed is only context, so a word in it must not cost a lesson its evidence."""
-    if "evidence" not in memory.data:
+    if memory.kind != FAILURE_MODE or "evidence" not in memory.data:
         return memory
     records = [{**record, "command": words.mask(record["command"])} for record in memory.data["evidence"]]
     return memory._replace(data={**memory.data, "evidence": records})

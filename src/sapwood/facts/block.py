@@ -16,13 +16,12 @@ LARGEST_FILE = 2 * 1024 * 1024
 
 def with_fact(document: str, fact: Memory) -> str:
     """The document with a line for the fact in its block. Everything outside that line stays as it was."""
-    newline = "\r\n" if "\r\n" in document else "\n"
+    newline = next((ending for ending in ("\r\n", "\n", "\r") if ending in document), "\n")
     entry = f"- {one_line(fact.text).replace('<!--', '&lt;!--')} {marker(fact)}{newline}"
-    lines = [line + "\n" for line in document.split("\n")]
-    lines[-1] = lines[-1][:-1]
+    lines = document.splitlines(keepends=True)
     marks = [(n, mark) for n, line in enumerate(lines) if (mark := line.strip("\ufeff \t\r\n")) in (BEGIN, END)]
     if not marks:
-        gap = newline * (0 if not document or document.endswith(newline * 2) else 1 if document[-1] == "\n" else 2)
+        gap = newline * (0 if not document or document.endswith(newline * 2) else 1 if document[-1] in "\r\n" else 2)
         return f"{document}{gap}{BEGIN}{newline}{entry}{END}{newline}"
     if [mark for _, mark in marks] != [BEGIN, END]:
         raise InvalidInput(f"The file must have one {BEGIN} line followed by one {END} line. Mend it and try again.")
