@@ -6,7 +6,7 @@ from sapwood.errors import NotFound
 from sapwood.model import DAY, DOC, REPO_FACT, Memory
 from sapwood.store import branches, history, merge, vectors
 from sapwood.store.compact import UNDO_LIFETIME, VECTOR_GRACE, compact
-from sapwood.store.database import transaction
+from sapwood.store.database import clock, transaction
 from sapwood.store.memories import Memories
 
 
@@ -31,6 +31,15 @@ def test_only_what_a_branch_snapshot_or_checkpoint_reaches_is_kept(ws):
             branches.create(ws.db, "snapshot", branches.ROOT, snapshot=True)
     assert compact(ws.db, time.time()) == (3, 3)
     assert texts(ws.db) == ["checkpointed", "current", "snapshotted"]
+
+
+def test_a_snapshot_keeps_its_state_under_a_parent_younger_than_itself(ws):
+    child, parent = (branches.create(ws.db, name, branches.ROOT).id for name in ("child", "parent"))
+    ws.memories.put(section("snapshotted"))
+    ws.db.execute("UPDATE branches SET parent = ?, snapshot = 1, born = ? WHERE id = ?", (parent, clock(ws.db), child))
+    ws.memories.put(section("current"))
+    compact(ws.db, 0)
+    assert Memories(ws.db, child).get("section").text == "snapshotted"
 
 
 def test_an_unused_vector_is_kept_for_a_while_and_reused(ws):
@@ -62,17 +71,18 @@ def test_a_rollback_can_be_undone_for_thirty_days_and_then_leaves_no_trace(ws):
 def test_disk_use_levels_off_over_a_year(ws):
     """Each day rewrites docs, counts hits, promotes from a long-lived branch and merges a short one."""
     db, pages = ws.db, []
+    db.execute("PRAGMA synchronous = OFF")
     develop = Memories(db, branches.create(db, "develop", branches.ROOT).id)
     for day in range(365):
         with transaction(db):
             feature = Memories(db, branches.create(db, "feature", branches.ROOT).id)
-            for number in range(10):
-                ws.memories.put(section(f"words of day {day} " * 30 + str(number), id=f"{day}-{number}"))
-                ws.memories.delete(section("", id=f"{day - 20}-{number}"))
-                for side in (feature, develop):
-                    side.put(Memory(f"{side.name}-{number}", REPO_FACT, f"fact {number}", hits=day))
+            for side in (ws.memories, develop):
+                side.put(section(f"words of day {day} on {side.name} " * 30, id=str(day)))
+                side.delete(section("", id=str(day - 20)))
             for side in (feature, develop):
-                merge.promote(db, side.branch, branches.ROOT)
+                side.put(Memory(side.name, REPO_FACT, "a fact", hits=day))
+            for side in (feature, develop):
+                merge.promote(db, side.branch, branches.ROOT, kinds=[REPO_FACT])
             branches.delete(db, feature.branch)
             embed(db)
         compact(db, day * DAY)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import sqlite3
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from sapwood.model import DAY
+from sapwood.model import DAY, KINDS
 from sapwood.store import branches, contents
 from sapwood.store.branches import LATEST, ROOT, Span
 from sapwood.store.database import transaction
@@ -31,9 +31,8 @@ def compact(db: sqlite3.Connection, now: float, grace: float = VECTOR_GRACE) -> 
     with transaction(db):
         db.execute("DELETE FROM checkpoints WHERE automatic AND created < ?", (now - UNDO_LIFETIME,))
         readings = _readings(db)
-        kept = {seq for branch, ways in readings.items() for seq in _winners(db, branch, ways)}
-        kept |= _merge_bases(db, kept, readings)
-        dropped = _drop_versions(db, kept)
+        winners = {seq for branch, ways in readings.items() for seq in _winners(db, branch, ways)}
+        dropped = _drop_versions(db, winners, _merge_bases(db, winners, readings))
         _drop_spent_rollbacks(db)
         freed = Freed(dropped, drop_unused(db, now, grace))
     if not db.in_transaction:
@@ -57,11 +56,14 @@ def drop_unused(db: sqlite3.Connection, now: float = 0.0, grace: float = 0.0) ->
 
 
 def _readings(db: sqlite3.Connection) -> dict[int, Readings]:
-    every = branches.every(db)
-    times = {branch.id: {LATEST} for branch in every}
-    for branch in reversed(every):  # children come after their parents
-        if branch.parent is not None:
-            times[branch.parent] |= {branches.parent_time(branch, at) for at in times[branch.id]}
+    every = {branch.id: branch for branch in branches.every(db)}
+    times: dict[int, set[int]] = {id: set() for id in every}
+    for branch in every.values():
+        at = LATEST
+        while at not in times[branch.id]:
+            times[branch.id].add(at)
+            if branch.parent is not None:
+                branch, at = every[branch.parent], branches.parent_time(branch, at)
     for owner, seq in db.execute("SELECT branch, seq FROM checkpoints"):
         times[owner].add(seq)
     return {id: [branches.own_spans(db, id, at) for at in sorted(ats, reverse=True)] for id, ats in times.items()}
@@ -105,20 +107,21 @@ def _merge_bases(db: sqlite3.Connection, winners: set[int], readings: dict[int, 
     return bases
 
 
-def _drop_versions(db: sqlite3.Connection, kept: set[int]) -> int:
-    unreachable = _delete(db, [seq for (seq,) in db.execute("SELECT seq FROM versions") if seq not in kept])
-    # The root inherits nothing, so its tombstone has no work once it is the only trace of its record.
-    lonely = db.execute(
-        "SELECT seq FROM versions AS tombstone WHERE content IS NULL AND +branch = ? AND NOT EXISTS"
-        " (SELECT 1 FROM versions WHERE id = tombstone.id AND (branch != tombstone.branch OR content IS NOT NULL))",
-        (ROOT,),
-    )
-    return unreachable + _delete(db, [seq for (seq,) in lonely])
+def _drop_versions(db: sqlite3.Connection, winners: set[int], bases: set[int]) -> int:
+    """A record that is deleted wherever it is read goes altogether, tombstones included.
 
-
-def _delete(db: sqlite3.Connection, seqs: Iterable[int]) -> int:
-    listed = json.dumps(list(seqs))
-    return db.execute("DELETE FROM versions WHERE seq IN (SELECT value FROM json_each(?))", (listed,)).rowcount
+    The exception is the Python API's promise that a branch's tombstone also hides what its parent may write later.
+    """
+    needed = {
+        id
+        for seq, id, branch, kind, living in db.execute("SELECT seq, id, branch, kind, content NOT NULL FROM versions")
+        if (seq in winners and living) or (branch != ROOT and kind not in KINDS)
+    }
+    rows = db.execute("SELECT seq, id FROM versions")
+    doomed = [seq for seq, id in rows if not (id in needed and (seq in winners or seq in bases))]
+    return db.execute(
+        "DELETE FROM versions WHERE seq IN (SELECT value FROM json_each(?))", (json.dumps(doomed),)
+    ).rowcount
 
 
 def _drop_spent_rollbacks(db: sqlite3.Connection) -> None:

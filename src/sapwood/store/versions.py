@@ -64,7 +64,7 @@ def load(db: sqlite3.Connection, seqs: Iterable[int]) -> list[Version]:
 def newest(db: sqlite3.Connection, spans: Sequence[Span], ids: Iterable[str]) -> dict[str, Version]:
     """The version of each id that wins in these spans, be it a tombstone."""
     find = _seek if len(spans) <= _SPANS_WORTH_SEEKING else _sift
-    return {version.id: version for version in find(db, spans, list(ids))}
+    return {version.id: version for version in find(db, spans, sorted(ids))}  # in index order, for the page cache
 
 
 def lookup(db: sqlite3.Connection, view: View, ids: Iterable[str]) -> dict[str, Version]:
