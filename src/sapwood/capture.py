@@ -52,7 +52,7 @@ def answer_or_nothing(call: Call, connections: Connections, semantic: SemanticSo
 def _answer(call: Call, connections: Connections, semantic: SemanticSource | None) -> Answer:
     """Queue what the payload reports, and say what the agent should know. One failing does not stop the other."""
     host = adapter(call.host)
-    event = host.parse(call.event_name, _parse(call.payload))
+    event = host.parse(call.event_name, parse_payload(call.payload))
     place = _place_of(event) if event else None
     if event is None or place is None:
         return Answer(host.render(call.event_name, ""))
@@ -77,7 +77,7 @@ def _answer(call: Call, connections: Connections, semantic: SemanticSource | Non
     return Answer(host.render(call.event_name, reply.text, notice), event)
 
 
-def _parse(payload: bytes) -> dict[str, Any]:
+def parse_payload(payload: bytes) -> dict[str, Any]:
     if len(payload) > MAX_PAYLOAD_BYTES:
         raise BadPayload(f"The payload is over the limit of {MAX_PAYLOAD_BYTES >> 20} MB.")
     if payload.count(b"[") + payload.count(b"{") > MAX_PAYLOAD_CONTAINERS:

@@ -136,7 +136,8 @@ class Server:
             self._last_used = time.monotonic()
         loop = asyncio.get_running_loop()
         if words[0] == "hook":
-            return await loop.run_in_executor(self._hook_threads, self._hook, capture.Call(*words[2:5], body))
+            call = capture.Call(words[2], words[3], words[4], body)
+            return await loop.run_in_executor(self._hook_threads, self._hook, call)
         return await loop.run_in_executor(self._call_threads, self._call, words[2], body)
 
     def _hook(self, call: capture.Call) -> bytes:
