@@ -51,7 +51,7 @@ def test_a_closed_index_is_reused_and_opens_only_when_wanted(store, backend):
     store.add(300)
     store.finish(store.index(backend)).close()
     again = store.index(backend)
-    assert (again.catch_up(store.db), again.is_ready) == (False, False)
+    assert (again.catch_up(store.db), again.is_ready) == (False, not backend.is_local)
     store.check(again)
     assert (again.catch_up(store.db), again.is_ready, store.reports) == (False, True, [])
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sapwood.errors import IndexUnavailable
+from sapwood.errors import IndexUnavailable, InUse
 from sapwood.index import audit, state
 from sapwood.index import folder as folders
 from sapwood.index.backend import Backend, IndexDamaged, Neighbours, Space
@@ -84,7 +84,7 @@ class Index:
     def catch_up(self, db: sqlite3.Connection, *, warm: bool = False) -> bool:
         """Do one bounded step of checking, rebuilding or indexing, and say whether to call again.
 
-        A current index is opened only if `warm`, or after a search. Raises `IndexUnavailable` when no step can be made.
+        A current local index is opened only if `warm`, or after a search. Raises `IndexUnavailable` when stuck.
         """
         with self._lock:
             self._wanted |= warm
@@ -92,7 +92,7 @@ class Index:
                 raise IndexUnavailable(self._problem)
             try:
                 more = self._step_or_retry(db)
-            except (IndexUnavailable, OSError) as error:
+            except (IndexUnavailable, InUse, OSError) as error:
                 self._session, self._problem = None, str(error)
                 raise IndexUnavailable(str(error)) from error
             self._problem, self._strikes = "", self._strikes if more else 0
@@ -157,7 +157,8 @@ class Index:
     def _step(self, db: sqlite3.Connection) -> bool:
         known = self._trusted(db)
         batch = vectors.after(db, known.upto, BATCH)
-        if not (batch or (known.size and (self._wanted or self.is_ready))):
+        worth_opening = self._wanted or not self._backend.is_local  # only asking shows what a server still holds
+        if not (batch or (known.size and (worth_opening or self.is_ready))):
             return False
         if not self.is_ready:
             known = self._open(db, known)
@@ -181,7 +182,7 @@ class Index:
                 self._damage = self._damage or IndexDamaged("The index's files were changed, or a write was cut short.")
             with reading(db):
                 alive = vectors.count(db) - vectors.count(db, after=known.upto)
-            if not self._damage and known.size - alive <= MAX_DEAD_SHARE * known.size:
+            if not self._damage and 0 <= known.size - alive <= MAX_DEAD_SHARE * known.size:
                 return known
         if self._damage:
             self._count_rebuild(self._damage)
