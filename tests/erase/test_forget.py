@@ -107,6 +107,12 @@ def test_another_lesson_gives_up_the_words_and_still_works(repo, home):
     assert "pip install leftpadx" in repo.cli("brief")
 
 
+def test_a_word_inside_another_lessons_own_text_does_not_retire_it(repo):
+    learn_a_lesson(repo)
+    repo.cli("forget", repo.json("remember", "Nobody likes leftpad")["id"])
+    assert "pip install leftpadx" in repo.cli("brief")
+
+
 def test_a_forgotten_lesson_is_not_learned_again(repo, home):
     learn_a_lesson(repo)
     repo.cli("forget", repo.json("list", "--kind", "failure-mode")[0]["id"])

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from sapwood.erase.words import Words, telling_words, wordings, words_in
+from sapwood.erase.words import Words, telling_words, used_in, wordings, words_in
 from sapwood.facts import block
 from sapwood.facts.identity import normal
 from sapwood.model import DOC, FACT_KINDS, SESSION, Memory
@@ -100,12 +100,10 @@ def _users(words: set[str], owners: list[Memory]) -> dict[str, dict[str, Memory]
     users: dict[str, dict[str, Memory]] = {word: {} for word in words}
     wanted = set(words)
     for memory in owners:
-        text = own_text(memory).lower()
-        if any(word in text for word in wanted):  # far quicker than splitting every section into words
-            for word in wanted & words_in(text):
-                users[word][memory.id] = memory
-                if len(users[word]) > FEW_HOLDERS:
-                    wanted.remove(word)
+        for word in used_in(own_text(memory).lower(), wanted):
+            users[word][memory.id] = memory
+            if len(users[word]) > FEW_HOLDERS:
+                wanted.remove(word)
     return users
 
 

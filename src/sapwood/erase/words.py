@@ -32,6 +32,11 @@ def telling_words(texts: Iterable[str]) -> set[str]:
     return {word for text in texts for word in words_in(text) if not is_common(word)}
 
 
+def used_in(lowered: str, words: Iterable[str]) -> list[str]:
+    """Those of the words that masking would find in this lower-case text."""
+    return [word for word in words if word in lowered and re.search(_word_pattern(word), lowered)]
+
+
 def wordings(memory: Memory) -> list[str]:
     """Its text, and the rival and earlier ones that it carries."""
     return [memory.text, *(each["text"] for name in ("rivals", "history") for each in memory.data.get(name, ()))]
@@ -73,10 +78,13 @@ class Words:
     def _patterns(self, flat: str) -> list[str]:
         """Only for what a plain search finds, since one pattern for thousands of words would be slow."""
         found = [rf"(?<![a-z0-9]){_spaced(phrase)}(?![a-z0-9])" for phrase in self._phrases if phrase in flat]
-        for word in (word for word in self._words if word in flat):
-            inside = len(word) >= FOUND_INSIDE or not word.isascii()
-            found.append(re.escape(word) if inside else rf"(?<![a-z0-9]){word}s?(?![a-z0-9])")
+        found += [_word_pattern(word) for word in self._words if word in flat]
         return found + ([_spaced(self._literal)] if self._literal and self._literal in flat else [])
+
+
+def _word_pattern(word: str) -> str:
+    inside = len(word) >= FOUND_INSIDE or not word.isascii()
+    return re.escape(word) if inside else rf"(?<![a-z0-9]){word}s?(?![a-z0-9])"
 
 
 def _spaced(phrase: str) -> str:
