@@ -5,12 +5,14 @@ import gc
 import os
 
 
-def run(host: str, event_name: str, call_id: str, payload: bytes) -> None:
+def run(host: str, event_name: str, call_id: str, payload: bytes, data_dir: bytes, config_dir: bytes) -> None:
     gc.disable()  # the process is about to exit
     _find_library()
-    from sapwood import capture, launch, trace
+    from sapwood import capture, launch, paths, trace
     from sapwood.workspace import Connections
 
+    if os.environ.get("HOME"):
+        paths.known_folders.update(user_data_dir=os.fsdecode(data_dir), user_config_dir=os.fsdecode(config_dir))
     connections = Connections(readonly=True)
     answer = capture.answer_or_nothing(capture.Call(host, event_name, call_id, payload), connections)
     os.write(1, answer.stdout.encode("utf-8", "replace"))

@@ -14,13 +14,15 @@ RELAY_BYTES = 1 << 20
 READ_BYTES = 49 << 20
 
 
-def data_dir() -> bytes:
-    env = posix.environ
-    home = env.get(b"HOME", b"")
-    if chosen := env.get(b"SAPWOOD_HOME"):
+def folder(variable: bytes = b"XDG_DATA_HOME", default: bytes = b"/.local/share") -> bytes:
+    """What `sapwood.paths` would say."""
+    home = posix.environ.get(b"HOME", b"")
+    if chosen := posix.environ.get(b"SAPWOOD_HOME"):
         return home + chosen[1:] if chosen.startswith(b"~/") else chosen
-    default = b"/Library/Application Support" if sys.platform == "darwin" else b"/.local/share"
-    return (env.get(b"XDG_DATA_HOME", b"").strip() or home + default) + b"/sapwood"
+    base = posix.environ.get(variable, b"").strip()
+    if not base.startswith(b"/"):
+        base = home + (b"/Library/Application Support" if sys.platform == "darwin" else default)
+    return base + b"/sapwood"
 
 
 def read_payload() -> bytes:
@@ -37,7 +39,7 @@ def ask_worker(request: bytes) -> bytes:
     import _socket
 
     deadline, answer = time.monotonic() + DEADLINE_SECONDS, b""
-    address = data_dir() + b"/run/worker.sock"
+    address = folder() + b"/run/worker.sock"
     try:
         if len(address) > 100 and address.startswith(b"/"):  # too long for a socket's address
             posix.chdir(address[:-11])
@@ -66,12 +68,12 @@ def main() -> None:
     sys.path.append(__file__.rsplit("/", 2)[0])
     from sapwood_hooks import cold
 
-    cold.run(host, event, call, payload)
+    cold.run(host, event, call, payload, folder(), folder(b"XDG_CONFIG_HOME", b"/.config"))
 
 
 def leave_trace(error: BaseException) -> None:
     line = f'{{"at": {time.time()}, "where": "hook", "what": "The hook could not run: {type(error).__name__}"}}\n'
-    file = posix.open(data_dir() + b"/logs/trace.jsonl", posix.O_WRONLY | posix.O_APPEND | posix.O_CREAT, 0o600)
+    file = posix.open(folder() + b"/logs/trace.jsonl", posix.O_WRONLY | posix.O_APPEND | posix.O_CREAT, 0o600)
     if posix.fstat(file).st_size < 1 << 18:
         posix.write(file, line.encode())
 

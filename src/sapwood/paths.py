@@ -8,21 +8,20 @@ from pathlib import Path
 HOME_VARIABLE = "SAPWOOD_HOME"
 REPOSITORY_CONFIG = ".sapwood/config.toml"
 
+# A hook fills these in, since importing platformdirs takes as long as starting Python. A test keeps the two in step.
+known_folders: dict[str, str] = {}
+
 
 def data_dir() -> Path:
     if home := os.environ.get(HOME_VARIABLE):
         return Path(os.path.abspath(os.path.expanduser(home)))
-    from platformdirs import user_data_path
-
-    return user_data_path("sapwood", appauthor=False)
+    return _platform_folder("user_data_dir")
 
 
 def config_file() -> Path:
     if os.environ.get(HOME_VARIABLE):
         return data_dir() / "config.toml"
-    from platformdirs import user_config_path
-
-    return user_config_path("sapwood", appauthor=False) / "config.toml"
+    return _platform_folder("user_config_dir") / "config.toml"
 
 
 def projects_dir() -> Path:
@@ -46,9 +45,16 @@ def logs_dir() -> Path:
 
 
 def socket_file() -> Path:
-    """The relay works this out for itself, to save the imports; a test keeps the two in step."""
     return run_dir() / "worker.sock"
 
 
 def worker_lock_file() -> Path:
     return run_dir() / "worker.lock"
+
+
+def _platform_folder(which: str) -> Path:
+    if which in known_folders:
+        return Path(known_folders[which])
+    import platformdirs
+
+    return Path(getattr(platformdirs, which)("sapwood", appauthor=False))

@@ -35,10 +35,11 @@ def way(request):
 
 def test_the_relay_agrees_with_the_library(home):
     assert relay.VERSION.decode() == version.VERSION
-    code = (
-        "from sapwood import paths; from sapwood_hooks import relay; assert relay.data_dir() == bytes(paths.data_dir())"
-    )
-    for env in ({}, {"XDG_DATA_HOME": "/x"}, {"SAPWOOD_HOME": "/y"}, {"SAPWOOD_HOME": "~/z"}):
+    code = """from sapwood import paths; from sapwood_hooks import relay
+assert relay.folder() == bytes(paths.data_dir())
+assert relay.folder(b"XDG_CONFIG_HOME", b"/.config") == bytes(paths.config_file().parent)"""
+    xdg = [{"XDG_DATA_HOME": value, "XDG_CONFIG_HOME": value} for value in ("/x", "", "relative")]
+    for env in ({}, *xdg, {"SAPWOOD_HOME": "/y"}, {"SAPWOOD_HOME": "~/z"}):
         subprocess.run([sys.executable, "-c", code], env={"HOME": str(home), **env}, check=True)
 
 
