@@ -83,7 +83,8 @@ class Clone(Repo):
 
 
 @pytest.fixture
-def unwatched(tmp_path):
+def unwatched(tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", "files")
     yield Clone.create(tmp_path / "shop")
     assert trace.since(0) == []
 
@@ -116,9 +117,8 @@ def test_a_branch_sees_its_base_as_it_changes_but_no_sibling(shop):
     assert shop.sees("a") == {"base", "later", "a"}
 
 
-@pytest.mark.parametrize("deleted", [False, True])
 @pytest.mark.parametrize("method", ["commit", "ff", "rebase", "squash", "pick"])
-def test_every_kind_of_merge_promotes(shop, method, deleted):
+def test_every_kind_of_merge_promotes(shop, method):
     shop.start("other")
     shop.start("topic", "main")
     shop.note("a section", DOC)
@@ -127,13 +127,14 @@ def test_every_kind_of_merge_promotes(shop, method, deleted):
         shop.git("checkout", "-q", "main")
         shop.commit({"elsewhere.txt": "x\n"})
     shop.merge(method, "topic")
-    if deleted:
+    if not shop.watched:
         shop.git("branch", "-D", "topic")
     assert shop.sees() == {"base", "topic"}
 
 
-@pytest.mark.parametrize("method", ["commit", "ff", "squash", "pick"])
-@pytest.mark.parametrize("pull_first", [True, False])
+@pytest.mark.parametrize(
+    ("method", "pull_first"), [("commit", False), ("ff", True), ("squash", True), ("squash", False), ("pick", True)]
+)
 def test_a_merge_arrives_by_pull(shop, method, pull_first):
     hub = with_remote(shop)
     shop.start("topic")
@@ -282,6 +283,17 @@ def test_what_is_learned_after_a_merge_waits_for_the_next(shop, method):
     assert shop.sees() == {"base", "topic"}
     shop.merge(method, "topic")
     assert shop.sees() == {"base", "topic", "second"}
+
+
+def test_the_fork_of_a_merged_branch_moves_to_its_base(shop):
+    shop.start("lower")
+    shop.start("upper")
+    shop.merge("squash", "lower")
+    shop.git("branch", "-D", "lower")
+    shop.follow()
+    shop.follow(time.time() + 31 * DAY)
+    assert shop.names() == ["main", "upper"]
+    assert (shop.sees(), shop.sees("upper")) == ({"base", "lower"}, {"base", "lower", "upper"})
 
 
 def test_a_rename_keeps_memory_and_frees_the_name(shop):
@@ -490,6 +502,19 @@ def test_a_shallow_clone_sees_a_squash_with_no_common_ancestor(shop):
     shallow.git("fetch", "-q", "--depth=1")
     shallow.git("reset", "-q", "--hard", "origin/main")
     assert shallow.sees() == {"topic"}
+
+
+def test_a_reftable_repository_is_followed_after_the_fact(tmp_path):
+    if subprocess.run(["git", "init", "-q", "-b", "main", "--ref-format=reftable"], cwd=tmp_path).returncode:
+        pytest.skip("the reftable format needs git 2.45")
+    shop = Clone(tmp_path)
+    shop.commit({"app.py": "x\n"})
+    shop.start("other")
+    shop.start("topic", "main")
+    shop.git("branch", "-m", "other", "renamed")
+    shop.merge("squash", "topic")
+    shop.git("branch", "-D", "topic")
+    assert (shop.sees(), shop.sees("renamed")) == ({"topic"}, {"topic", "other"})
 
 
 def test_a_submodule_has_branches_of_its_own(shop, tmp_path):

@@ -16,6 +16,7 @@ from sapwood.store.database import get_meta
 KEEP_SECONDS = 30 * DAY
 SEEN_FINGERPRINT = "git.fingerprint"
 SEEN_AT = "git.seen_at"
+_OF_A_WORKTREE = ("HEAD", "logs/HEAD", "reftable/tables.list")
 
 
 def pending(db: sqlite3.Connection, place: Place) -> bool:
@@ -26,14 +27,14 @@ def pending(db: sqlite3.Connection, place: Place) -> bool:
 def fingerprint(common_dir: Path) -> str:
     """A value that changes whenever a branch does, and is the same from every worktree."""
     # Git replaces a ref by renaming a new file over it, so inodes tell what a coarse clock would miss.
-    seen: list[object] = [_stat(f"{common_dir}/{name}") for name in ("packed-refs", "reftable/tables.list")]
+    seen: list[object] = [_stat(f"{common_dir}/packed-refs")]
     folders = [f"{common_dir}/refs/heads"]
     for folder in folders:
         entries = _entries(folder)
         seen += [_stat(folder), [(entry.name, entry.inode()) for entry in entries]]
         folders += [entry.path for entry in entries if entry.is_dir(follow_symlinks=False)]
     seen += [_stat(remote.path) for remote in _entries(f"{common_dir}/refs/remotes")]
-    seen += [(_stat(f"{git_dir}/HEAD"), _stat(f"{git_dir}/logs/HEAD")) for git_dir in git_dirs(common_dir)]
+    seen += [_stat(f"{git_dir}/{name}") for git_dir in git_dirs(common_dir) for name in _OF_A_WORKTREE]
     text = ascii(seen).encode()
     return f"{zlib.crc32(text):08x}{zlib.adler32(text):08x}"
 

@@ -61,7 +61,7 @@ def home_of(db: sqlite3.Connection, place: Place, name: str, at: float | None = 
     """The collection of the git branch itself, whatever sandbox is on."""
     if place.checkout is None:
         return ROOT
-    if not name:
+    if name in ("", "HEAD"):
         return _detached(db, place.checkout, time.time() if at is None else at)
     if not create:
         return _as_it_stands(db, place.checkout, name)
@@ -135,6 +135,7 @@ def _detached(db: sqlite3.Connection, checkout: Checkout, at: float) -> int:
         return ROOT
     commit = later.arrived or (later.entries[0].new if later.entries else "")
     for record in records.every(db):
-        if record.ended is None and commit in reflog.branch_log(checkout.common_dir, record.name).commits:
+        came_from = reflog.branch_log(checkout.common_dir, record.name).commits if record.name == later.source else ()
+        if record.ended is None and (commit == record.tip or commit in came_from):
             return record.branch
     return ROOT

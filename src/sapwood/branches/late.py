@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import sqlite3
 import time
 
 from sapwood import git, trace
-from sapwood.branches import changes, follow, records, reflog
+from sapwood.branches import follow, records, reflog
 from sapwood.branches.records import Followed
 from sapwood.branches.repository import USUAL_TRUNKS, Repository
 from sapwood.branches.tracking import Tracker, claim_name, spare_name
@@ -18,22 +19,13 @@ from sapwood.store.database import transaction
 
 def for_unknown_name(db: sqlite3.Connection, checkout: git.Checkout, name: str, at: float) -> int:
     """The collection for a git branch that no record knows by this name at this time."""
-    stays = (stay for git_dir in changes.git_dirs(checkout.common_dir) for stay in reflog.stays(git_dir))
-    stay = next((stay for stay in stays if name in stay.names and stay.since <= at < stay.until + 1), None)
-    is_over = stay is not None and stay.until != float("inf")
+    try:
+        with transaction(db):
+            return records.bearer(db, name, at) or _place(db, Repository(checkout), name, at)
+    except GitError as error:
+        trace.record("following git", error)
     with transaction(db):
-        if branch := records.bearer(db, name, at):  # another process was first
-            return branch
-        if (later := records.bearers(db, name)) and not is_over:
-            return later[0][0]
-        if name in USUAL_TRUNKS:
-            return ROOT
-        if not later and name in changes.checked_out(checkout.common_dir):  # git itself could not be run
-            record = Followed(claim_name(db, name, ROOT), name)
-            records.save(db, record)
-            records.add_name(db, name, record.branch, 0.0)
-            return record.branch
-        return _trace(db, checkout, name, stay)
+        return _assume(db, name)
 
 
 def for_deleted_sandbox(db: sqlite3.Connection, home: int, sandbox: int) -> int:
@@ -44,19 +36,41 @@ def for_deleted_sandbox(db: sqlite3.Connection, home: int, sandbox: int) -> int:
     return archive.branch
 
 
-def _trace(db: sqlite3.Connection, checkout: git.Checkout, name: str, stay: reflog.Stay | None) -> int:
+def _place(db: sqlite3.Connection, repository: Repository, name: str, at: float) -> int:
+    stays = [stay for stay in repository.stays if name in stay.names and stay.until != math.inf]
+    if stay := next((stay for stay in stays if stay.since <= at < stay.until + 1), None):
+        return _trace(db, repository, name, stay)
+    later = records.bearers(db, name)
+    if not later and name not in USUAL_TRUNKS:
+        return _trace(db, repository, name, None)
+    branch, since = later[0] if later else (ROOT, 0.0)
+    if not any(stay.until < since for stay in stays):  # it had no forerunner, so older events need not ask again
+        records.add_name(db, name, branch, 0.0)
+    return branch
+
+
+def _trace(db: sqlite3.Connection, repository: Repository, name: str, stay: reflog.Stay | None) -> int:
     """Archive the branch, and find out whether it was merged."""
     base = records.bearer(db, stay.source, stay.since + 1) if stay else None
     record = _archive(db, name, base or ROOT)
     if stay:
         record = record._replace(born=stay.since, start=stay.arrived, tip=stay.arrived)
     records.add_name(db, name, record.branch, record.born)
-    try:
-        tracker = Tracker(db, Repository(checkout), time.time())
-        tracker.end(record)
-        follow.promote_merged(tracker)
-    except GitError as error:
-        trace.record("following git", error)
+    tracker = Tracker(db, repository, time.time())
+    tracker.end(record)
+    follow.promote_merged(tracker)
+    return record.branch
+
+
+def _assume(db: sqlite3.Connection, name: str) -> int:
+    """While git cannot be run, a new name is taken for a fork of the trunk."""
+    if known := records.bearers(db, name):
+        return known[0][0]
+    if name in USUAL_TRUNKS:
+        return ROOT
+    record = Followed(claim_name(db, name, ROOT), name)
+    records.save(db, record)
+    records.add_name(db, name, record.branch, 0.0)
     return record.branch
 
 

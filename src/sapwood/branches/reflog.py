@@ -82,10 +82,14 @@ def stamp_of(common_dir: Path, name: str) -> int:
 
 
 def branch_log(common_dir: Path, name: str) -> Log:
-    stamp = stamp_of(common_dir, name)
+    stamp = stamp_of(common_dir, name)  # first, so that a write in between is noticed the next time
+    return as_log(_read(f"{common_dir}/logs/{BRANCH_PREFIX}{name}"), name, stamp)
+
+
+def as_log(history: Sequence[Entry], name: str, stamp: int = 0) -> Log:
     entries: list[Entry] = []
     names = []
-    for entry in reversed(_read(f"{common_dir}/logs/{BRANCH_PREFIX}{name}")):
+    for entry in reversed(history):
         entries.append(entry)
         names.append(name)
         if entry.message.startswith(_COPIED):  # what comes before is the original's history
@@ -97,7 +101,10 @@ def branch_log(common_dir: Path, name: str) -> Log:
 
 def stays(git_dir: Path) -> list[Stay]:
     """What a worktree has had checked out, oldest first."""
-    entries = _read(f"{git_dir}/logs/HEAD")
+    return as_stays(_read(f"{git_dir}/logs/HEAD"))
+
+
+def as_stays(entries: Sequence[Entry]) -> list[Stay]:
     found = []
     stay, first = Stay((), "", "", "", entries[0].at if entries else 0, 0, ()), 0
     for index, entry in enumerate(entries):

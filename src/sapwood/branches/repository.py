@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from sapwood import git
-from sapwood.branches import changes, reflog
+from sapwood.branches import changes, reflog, reftable
 
 _REMOTES = "refs/remotes/"
 USUAL_TRUNKS = ("main", "master", "trunk")
@@ -25,7 +25,10 @@ class Repository:
         self.remote_names: dict[str, str] = {}  # origin/x -> x
         self._remote_head = ""
         self._read_refs()
-        self.logs = {name: reflog.branch_log(self.common_dir, name) for name in self.tips}
+        self._table = reftable.read(checkout) if reftable.is_used(self.common_dir) else None
+        if self._table is not None and (current := git.current_branch(checkout)):
+            self.tips.setdefault(current, "")
+        self.logs = {name: self._log_of(name) for name in self.tips}
 
     def run(self, *arguments: str, lines: Iterable[str] = (), check: bool = True) -> str:
         return git.run(self.root, *arguments, stdin="".join(f"{line}\n" for line in lines), check=check)
@@ -33,8 +36,11 @@ class Repository:
     @cached_property
     def stays(self) -> list[reflog.Stay]:
         """What every worktree has had checked out, oldest first."""
-        found = (stay for git_dir in changes.git_dirs(self.common_dir) for stay in reflog.stays(git_dir))
-        return sorted(found, key=lambda stay: stay.since)
+        if self._table is None:
+            by_worktree = [reflog.stays(git_dir) for git_dir in changes.git_dirs(self.common_dir)]
+        else:
+            by_worktree = [reflog.as_stays(self._table.get(head, [])) for head in reftable.heads(self.common_dir)]
+        return sorted((stay for stays in by_worktree for stay in stays), key=lambda stay: stay.since)
 
     def has(self, name: str) -> bool:
         return name in self.tips or name in self.remote_tips
@@ -55,6 +61,11 @@ class Repository:
         """Those of these object names that are commits git still has."""
         answers = self.run("cat-file", "--batch-check=%(objectname) %(objecttype)", lines=names)
         return [line.removesuffix(" commit") for line in answers.splitlines() if line.endswith(" commit")]
+
+    def _log_of(self, name: str) -> reflog.Log:
+        if self._table is None:
+            return reflog.branch_log(self.common_dir, name)
+        return reflog.as_log(self._table.get(name, []), name)
 
     def _read_refs(self) -> None:
         listing = self.run("for-each-ref", "--format=%(objectname) %(refname) %(symref)", git.BRANCH_PREFIX, _REMOTES)

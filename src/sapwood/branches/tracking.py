@@ -78,7 +78,7 @@ class Tracker:
 
     def _has_twin_log(self, record: Followed, log: reflog.Log) -> bool:
         """Whether the branch was used, deleted and made again within a second, so that its new log begins alike."""
-        if log.birth is None or record.mark != log.birth.mark or record.stamp == log.stamp:
+        if log.birth is None or record.mark != log.birth.mark or 0 < record.stamp == log.stamp:
             return False
         brief = (stay for stay in self.repository.stays if record.name in stay.names and stay.until == log.birth.at)
         last_commits = {commit for stay in brief for commit in reflog.own_commits(stay.entries)[-1:]} - log.commits
@@ -96,8 +96,8 @@ class Tracker:
         return name
 
     def _is_stale(self, name: str, record: Followed) -> bool:
-        stamp = self.repository.logs.get(name, reflog.Log()).stamp
-        if (name, stamp, self._tip_of(name)) != (record.name, record.stamp, record.tip):
+        log = self.repository.logs.get(name, reflog.Log())
+        if (name, log.mark, log.stamp, self._tip_of(name)) != (record.name, record.mark, record.stamp, record.tip):
             return True
         pushed = self.repository.remote_tips.get(name, record.pushed)
         return pushed != record.pushed and (record.branch == ROOT or bool(record.work))
