@@ -13,12 +13,15 @@ from itertools import islice
 from sapwood import learning, trace
 from sapwood.backfill.find import Transcript, place_of
 from sapwood.backfill.ledger import Ledger
-from sapwood.branches import current
-from sapwood.clean import admit
+from sapwood.branches import current, records
+from sapwood.clean import MAX_NAME_CHARS, admit
 from sapwood.errors import SapwoodError, StoreError
+from sapwood.facts.merge import merge as merge_memories
 from sapwood.hosts.transcripts.lines import Lines
 from sapwood.hosts.transcripts.readers import events
-from sapwood.model import DOC, Event
+from sapwood.model import DOC, FAILURE_MODE, WORKFLOW_SUCCESS, Event
+from sapwood.store import merge
+from sapwood.store.branches import ROOT
 from sapwood.store.database import transaction
 from sapwood.text import printable
 from sapwood.workspace import Workspace
@@ -31,6 +34,7 @@ BATCH_EVENTS = 100
 class Report:
     sessions: set[str] = field(default_factory=set)
     already_seen: set[str] = field(default_factory=set)
+    branches: set[str] = field(default_factory=set)  # of the sessions that were read, new or not
     events: Counter[str] = field(default_factory=Counter)  # by host
     memories: Counter[str] = field(default_factory=Counter)  # the new ones, by kind
     unknown_lines: int = 0
@@ -64,9 +68,18 @@ def backfill(
             report.skipped_files.append(f"{transcript.path}: {error.strerror}")
         report.unknown_lines += lines.unknown
         done += transcript.size
+    if not dry_run:
+        _share_lessons_of_lost_branches(ws.db, report.branches)
     report.already_seen -= report.sessions
     report.memories.update(kind for _, kind in _memories(ws.db) - before)
     return report
+
+
+def _share_lessons_of_lost_branches(db: sqlite3.Connection, names: set[str]) -> None:
+    """Git cannot say whether a branch that left no trace was merged. Its fixes and commands are likely still of use."""
+    for record in records.every(db):
+        if record.name in names and record.ended is not None and not record.tip:
+            merge.promote(db, record.branch, ROOT, strategy=merge_memories, kinds=(FAILURE_MODE, WORKFLOW_SUCCESS))
 
 
 def _memories(db: sqlite3.Connection) -> set[tuple[str, str]]:
@@ -85,7 +98,13 @@ def _fresh_events(
         place = locate(event.cwd)
         if place is None:
             continue
-        stamped = event._replace(project=ws.project.id, root=str(place.root), branch=printable(event.branch[:1024]))
+        session, agent, branch = (
+            printable(name[:MAX_NAME_CHARS]) for name in (event.session, event.agent, event.branch)
+        )
+        stamped = event._replace(
+            session=session, agent=agent, branch=branch, project=ws.project.id, root=str(place.root)
+        )
+        report.branches.add(stamped.branch)
         if not ledger.is_new(stamped):
             report.already_seen.add(stamped.session)
         elif admitted := admit(stamped, ws.config):

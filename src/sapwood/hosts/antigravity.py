@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from sapwood.hosts.dialect import with_notice
 from sapwood.hosts.fields import Json, array, dig, exit_status, integer, string
 from sapwood.hosts.prompts import prompt_event
 from sapwood.hosts.tail import last_record
@@ -35,7 +36,8 @@ def parse(event_name: str, payload: Json) -> Event | None:
 
 
 def render(event_name: str, text: str, notice: str = "") -> str:
-    """Antigravity has no field for a notice to the user, and wants an object even when there is nothing to say."""
+    """Antigravity wants an object even when there is nothing to say."""
+    text = with_notice(text, notice)
     return json.dumps({"injectSteps": [{"ephemeralMessage": text}]} if text and event_name in ANSWERED else {})
 
 

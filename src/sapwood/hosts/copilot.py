@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from sapwood.hosts.dialect import SUBAGENT
-from sapwood.hosts.fields import Json, decoded, exit_status, string
+from sapwood.hosts.dialect import SUBAGENT, with_notice
+from sapwood.hosts.fields import Json, array, decoded, exit_status, string
 from sapwood.hosts.prompts import prompt_event
 from sapwood.hosts.tail import last_record
 from sapwood.hosts.tools import command_event, edit_event, file_edit, patch_edits
@@ -16,29 +16,27 @@ ANSWERED = frozenset({"sessionStart", "subagentStart", "userPromptSubmitted", "p
 
 
 def parse(event_name: str, payload: Json) -> Event | None:
-    session = string(payload, "sessionId") or string(payload, "session_id")
-    base = Event("start", "copilot", session, string(payload, "cwd"))
+    # A subagent has a session id of its own. Its prompt and its stop name the parent, but its tool calls do not.
+    session = string(payload, "parentAgentId") or string(payload, "sessionId") or string(payload, "session_id")
+    base = Event("start", "copilot", session, string(payload, "cwd"), agent=string(payload, "agentId"))
     if not session:
         return None
     match event_name:
         case "sessionStart":
             return base._replace(text="resume" if payload.get("source") == "resume" else "startup")
         case "subagentStart":
-            return base._replace(
-                text=SUBAGENT, agent=string(payload, "agentId") or string(payload, "agentName") or SUBAGENT
-            )
-        case "userPromptSubmitted":
+            return base._replace(text=SUBAGENT, agent=base.agent or SUBAGENT)
+        case "userPromptSubmitted" if not base.agent:  # a subagent's prompt opens with the brief that we injected
             return prompt_event(base, string(payload, "prompt"))
         case "postToolUse":
             return _tool_payload(base, payload)
         case "agentStop":
-            reply = last_record(string(payload, "transcriptPath"), "assistant.message", _is_reply)
-            return base._replace(type="stop", text=string(reply, "data", "content"))
+            return base._replace(type="stop", text=_last_reply(string(payload, "transcriptPath")))
     return None
 
 
 def render(event_name: str, text: str, notice: str = "") -> str:
-    """Copilot has no field for a notice to the user."""
+    text = with_notice(text, notice)
     return json.dumps({"additionalContext": text}) if text and event_name in ANSWERED else ""
 
 
@@ -73,5 +71,8 @@ def _outcome(result: str) -> tuple[str, int | None]:
     return output.removesuffix("\n"), exit_code
 
 
-def _is_reply(record: Json) -> bool:
-    return record.get("type") == "assistant.message"
+def _last_reply(transcript: str) -> str:
+    """Empty if Copilot has not written it yet, in which case the last message is a prompt or a tool call."""
+    last = last_record(transcript, ".message", lambda line: line.get("type") in ("assistant.message", "user.message"))
+    is_reply = last.get("type") == "assistant.message" and not array(last, "data", "toolRequests")
+    return string(last, "data", "content") if is_reply else ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from sapwood.hosts.dialect import with_notice
 from sapwood.hosts.fields import Json, array, decoded, integer, string
 from sapwood.hosts.prompts import prompt_event
 from sapwood.hosts.tools import command_event, edit_event, file_edit
@@ -34,7 +35,7 @@ def parse(event_name: str, payload: Json) -> Event | None:
 
 
 def render(event_name: str, text: str, notice: str = "") -> str:
-    """Cursor has no field for a notice to the user."""
+    text = with_notice(text, notice)
     if event_name == "beforeSubmitPrompt":
         return '{"continue": true}'
     return json.dumps({"additional_context": text} if text and event_name in ANSWERED else {})

@@ -1,4 +1,4 @@
-"""The envelope and the reply that Claude Code, Codex and Gemini CLI have in common."""
+"""What several hosts have in common. Claude Code, Codex and Gemini CLI share an envelope and a reply."""
 
 from __future__ import annotations
 
@@ -31,3 +31,8 @@ def nested_reply(event_name: str, text: str, notice: str, answered: frozenset[st
     if text:
         reply["hookSpecificOutput"] = {"hookEventName": event_name, "additionalContext": text}
     return json.dumps(reply) if reply else ""
+
+
+def with_notice(text: str, notice: str) -> str:
+    """For a host whose hooks cannot address the user: the model is asked to pass the notice on."""
+    return f"{text}\n\nPlease tell the user: {notice}".lstrip() if notice else text

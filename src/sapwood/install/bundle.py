@@ -49,8 +49,7 @@ def changed_files(files: dict[str, bytes], folder: Path) -> list[str]:
 def write_files(files: dict[str, bytes], folder: Path) -> None:
     """Write those that differ and leave the rest untouched."""
     for name in changed_files(files, folder):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        write_atomic(folder / name, files[name], mode=0o644)
+        write_atomic(folder / name, files[name])
 
 
 def write_bundle(host: str, folder: Path) -> list[str]:

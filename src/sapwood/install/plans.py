@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from sapwood.errors import Conflict, NotFound, SapwoodError
 from sapwood.install import codex, steps
@@ -89,15 +88,11 @@ def uninstall_plan(target: Target) -> Plan:
 
 def _file_steps(target: Target, files: dict[str, bytes]) -> list[Step]:
     folder = target.folder
-    strays = _strays(folder, files) if target.owns_folder else []
-    if strays and target.directory and not (folder / SKILL).exists():
+    present = [path for path in folder.rglob("*") if path.is_file()] if target.owns_folder else []
+    if present and target.directory and not (folder / SKILL).exists():
         raise Conflict(f"{folder} holds a plugin that Sapwood did not write. Remove it, then try again.")
+    strays = [path for path in present if path.relative_to(folder).as_posix() not in files]  # of an earlier release
     return [*map(steps.remove, strays), *([steps.write(files, folder)] if changed_files(files, folder) else [])]
-
-
-def _strays(folder: Path, files: dict[str, bytes]) -> list[Path]:
-    """Files that an earlier release wrote and this one does not."""
-    return [path for path in folder.rglob("*") if path.is_file() and path.relative_to(folder).as_posix() not in files]
 
 
 def _register_steps(target: Target, state: Registration, files: dict[str, bytes]) -> list[Step]:

@@ -6,6 +6,7 @@ from sapwood import client, launch, paths
 from sapwood.install import steps
 from sapwood.install.plans import Outcome, Plan, follow
 from sapwood.install.steps import Step
+from sapwood.install.targets import plugins_dir
 
 
 def shut_down(*, purge: bool, dry_run: bool) -> Outcome:
@@ -29,4 +30,5 @@ def _plan(purge: bool) -> Plan:
         paths.run_dir(),
         paths.data_dir() / "sequence",
     )
-    return Plan(todo + [steps.remove(path) for path in data if path.exists()], notes)
+    emptied = [plugins_dir()] if not any(plugins_dir().glob("*")) else []
+    return Plan(todo + [steps.remove(path) for path in (*data, *emptied) if path.exists()], notes)

@@ -26,5 +26,5 @@ def command(hosts: HostsArgument = None, dry_run: DryRunOption = False, json: Js
     elif not outcomes:
         say(f"Found no agent host ({', '.join(HOSTS)}). Install one, then run `sapwood install`.")
     elif not dry_run and any(outcome.host in READERS and not outcome.error for outcome in outcomes):
-        say("New sessions now have memory. To learn from earlier ones too, run `sapwood backfill` in a project.")
+        say("To learn from a project's earlier sessions too, run `sapwood backfill` in it.")
     exit_on_failure(outcomes)

@@ -53,7 +53,7 @@ def read(lines: Lines) -> Iterator[Event | None]:
             yield _assistant(record, calls)
         elif kind == "user":
             yield from _user(record, calls)
-        elif kind not in _BOOKKEEPING:
+        elif kind not in _BOOKKEEPING and not kind.startswith("api-request"):
             lines.unknown += 1
 
 
