@@ -172,7 +172,7 @@ def test_a_lesson_that_the_user_reworded_keeps_their_words(project):
 
 
 def test_workflows_are_the_usual_form_and_reach_the_brief_when_seen_twice(project):
-    project.session().play(["CI=1 pnpm test src/a.test.ts -t cart | tail", ("make", 2, "error: no"), "pnpm add x"])
+    project.session().play(["CI=1 pnpm test src/a.test.ts -t 'a cart' | tail", ("make", 2, "error: no"), "pnpm add x"])
     assert "pnpm test" not in project.brief()
     project.session().play(["CI=1 pnpm test src/b.test.ts", "CI=1 pnpm test", "cd api && go vet ./..."])
     assert "Test with `CI=1 pnpm test …`.”" in project.brief()

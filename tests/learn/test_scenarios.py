@@ -138,6 +138,22 @@ LESSONS = {
         "frob check"]),
     "an unknown tool behind a pipe": ("cannot open the ledger", "`frob init`", [
         ("frob check 2>&1 | tail", 0, "frob: cannot open the ledger"), "frob init", "frob check 2>&1 | tail"]),
+    "another folder": ("Could not read package.json", "`cd frontend && npm test`", [
+        ("npm test", 254, "npm error code ENOENT\nnpm error enoent Could not read package.json: Error: ENOENT"),
+        "ls", "cd frontend && npm test"]),
+    "an argument that was asked for": ("MSB1011", "`dotnet test Shop.sln`", [
+        ("dotnet test", 1, "MSBUILD : error MSB1011: Specify which project or solution file to use"),
+        "ls", "dotnet test Shop.sln"]),
+    "a commit convention": ("type may not be empty", "feat: add the cart", [
+        ('git commit -m "Add the cart"', 1,
+         "⧗   input: Add the cart\n✖   type may not be empty [type-empty]\nhusky - commit-msg script failed (code 1)"),
+        'git commit -m "feat: add the cart"']),
+    "a toolchain": ("E0554", "use `cargo +nightly build`", [
+        ("cargo build", 101, "error[E0554]: `#![feature]` may not be used on the stable release channel"),
+        "rustup toolchain list", "cargo +nightly build"]),
+    "another build system": ("no makefile found", "`cmake -B build`, then use `cmake --build build`", [
+        ("make", 2, "make: *** No targets specified and no makefile found.  Stop."),
+        "cmake -B build && cmake --build build"]),
     "a make target with another name": ("No rule to make target", "`make check`", [
         ("make test", 2, "make: *** No rule to make target 'test'.  Stop."), "cat Makefile", "make check"]),
     "an unknown exit status": ("No module named 'yaml'", "`uv sync`", [

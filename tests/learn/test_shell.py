@@ -60,7 +60,7 @@ def test_depth_and_length_are_bounded():
     [
         ("timeout 60 uv run python -m pytest -x", "test"),
         ("pnpm --filter web run test:unit", "test"),
-        ("make -C api check", "test"),
+        ("make -C build check", "test"),
         ("cargo +nightly clippy", "lint"),
         ("ruff format .", "format"),
         ("./gradlew :app:assemble", "build"),

@@ -41,10 +41,10 @@ def key(output):
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: f"{rule.toolchain}: {rule.sample[:40]}")
-def test_each_rule_is_needed_for_its_sample(rule, monkeypatch):
+def test_each_sample_is_claimed_by_its_own_rule(rule, monkeypatch):
     found = errors_in(rule.sample, failed=False)
     assert found[0].nature in ((OTHER, SETUP) if rule.nature == OTHER else (rule.nature,))
-    monkeypatch.setattr("sapwood.learn.signature.RULES", [rule])
+    monkeypatch.setattr("sapwood.learn.signature._CUES", [(cue, rule) for cue in rule.cues.split("|")])
     assert errors_in(rule.sample, failed=False)[0] == found[0]
 
 
@@ -112,3 +112,7 @@ def test_output_that_ends_in_a_slip_is_only_that():
 def test_unknown_wording_counts_only_when_the_command_failed():
     assert errors_in("the schema cache is stale", failed=False) == []
     assert errors_in("") == []
+
+
+def test_an_error_without_words_is_never_a_lesson():
+    assert [error.nature for error in errors_in("error: 42") + errors_in(" ' ")] == [CHECK, CHECK]

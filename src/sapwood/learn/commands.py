@@ -18,7 +18,7 @@ from sapwood.text import one_line
 ROUTINE, POSSIBLE, LIKELY, ADVISED = range(4)
 _GIT_BOOKKEEPING = ("add", "commit", "push", "tag")
 _GIT_REWRITES = ("stash", "checkout", "restore", "revert", "reset", "cherry-pick", "mv")
-_ABOUT_FORMATTING = r"(?i)format|style|diff in|prettier|sorted|whitespace|indent"
+_ABOUT_FORMATTING = r"(?i)format|fmt|style|diff in|prettier|sorted|whitespace|indent"
 
 
 def spelled(call: Call) -> str:

@@ -154,4 +154,4 @@ def _bounded(call: Call) -> Call:
 def _context(output: str, error: Error) -> str:
     text = readable(output)
     start = max(text.find(error.line[:40]), 0)
-    return text[max(start - 150, 0) : start + 600]
+    return text[max(start - 300, 0) : start + 600]

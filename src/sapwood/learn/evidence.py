@@ -179,7 +179,7 @@ def _workflow(memory: Memory) -> tuple[str, dict[str, Any]]:
         clause = f"{key.partition(' ')[0].capitalize()} with {_usual(uses[key])}. "
         if len(uses[key]) > is_earned and len(text + clause) <= _TEXT_LIMIT:
             text += clause
-    return text.strip(), {"weight": 1.0 if is_earned else UNEARNED}
+    return text.strip(), {"weight": 1.0 if is_earned else UNEARNED, "retired": False}
 
 
 def _usual(commands: list[Record]) -> str:

@@ -64,7 +64,8 @@ class Ending(NamedTuple):
     def named_a_missing_file(self) -> bool:
         """Whether the failed call itself gave a path that was not there."""
         line, failed = self.failure.error.line, self.retry.failed
-        paths = (*job_of(failed.words).targets, job_of(failed.words).path, failed.folder)
+        does = job_of(failed.words)
+        paths = (*does.targets, failed.folder, does.path * bool(re.search(r"[./]", does.path)))
         return bool(re.search(_NO_SUCH_FILE, line)) and any(mentions(line, posixpath.basename(path)) for path in paths)
 
 
@@ -80,7 +81,8 @@ def choose(ending: Ending) -> Fix | None:
     lines = _best_lines(ending)
     use = _changed_call(ending, commands, has_edits)
     if use and ending.retry.is_other_tool:
-        return _by_command(ending, use, [])
+        tool = job_of(ending.call.words).tool
+        return _by_command(ending, [step for step in commands if step.text.startswith(f"{tool} ")] + use, [])
     if use or any(step.strength >= LIKELY for step in commands):
         return _by_command(ending, [step for step in commands if step.strength >= LIKELY] + use, lines)
     if commands and not any(step.strength for step in lines) and not (has_edits and ending.is_bug):
@@ -124,7 +126,7 @@ def _standing_of_source_edit(ending: Ending, lines: list[Step]) -> Standing:
             return "ordinary"
         if not is_setup:
             return "doubtful" if is_clean and not script_of(failed) else "ordinary"
-    elif goal(job_of(failed.words)) in ("test", "lint") and not (is_setup and is_on_topic):
+    if goal(job_of(failed.words)) in ("test", "lint") and not (is_setup and is_on_topic):
         return "ordinary"
     if is_clean or (is_setup and is_on_topic):
         return "sure"
@@ -146,7 +148,8 @@ def _changed_call(ending: Ending, commands: list[Step], has_edits: bool) -> list
         kinds.append("folder")
     is_blamed = any(mentions(error.line, word) for word in (failed.tool, failed.verb.rpartition(" ")[2]))
     was_supplied = ending.retry.is_other_tool and any(step.strength == ADVISED for step in commands)
-    if (is_blamed and not was_supplied) or not (has_edits or any(step.strength >= LIKELY for step in commands)):
+    has_rivals = has_edits or (ending.retry.is_other_tool and any(step.strength >= LIKELY for step in commands))
+    if (is_blamed and not was_supplied) or not has_rivals:
         kinds.append("use")
     marks = tuple(mark for mark in ending.retry.marks if mark.partition(" ")[0] in kinds)
     call = ending.call

@@ -126,6 +126,7 @@ def _note_removal(ws: Workspace, event: Event, session: Session, call: Call) -> 
         _add_to_all(session, event, [Step(UNSAFE)])
     gone = paths.intersection(session.written)
     session.edited = [path for path in session.edited if path not in gone]
+    session.failures = [each for each in session.failures if script_path(each.calls[-1]) not in gone]
 
 
 def _note_own_script(ws: Workspace, event: Event, session: Session, call: Call) -> None:

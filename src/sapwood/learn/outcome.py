@@ -66,8 +66,7 @@ def _glance(command: str) -> tuple[bool, bool]:
 
     This is a rough reading, because the hook cannot afford to load the shell parser.
     """
-    text = command if len(command) < 40_000 else command[:20_000] + command[-20_000:]
-    text = re.sub(r"(?ms)<<-? ?['\"]?(\w+)['\"]?([^\n]*)\n.*?(?:^\s?\1$|\Z)", r"\2", text)
+    text = re.sub(r"(?ms)<<-? ?['\"]?(\w{1,40})\b['\"]?([^\n]{0,400})\n.*?(?:^\s?\1$|\Z)", r"\2", command)
     text = re.sub(r"(?s)'[^']*'|\"(?:[^\"\\]|\\.)*\"|\\.|(?:^|(?<=\s))#[^\n]*|\d?>&\d", " ", text)
     parts = re.split(r"(&&|\|\||[|;\n])", text.strip())
     for index in range(0, min(len(parts), 200), 2):

@@ -46,12 +46,12 @@ _SETUP = (
 # Trackers and other tools use these verbs too.
 _LOOSE_VERBS = ("update", "create", "sync", "add", "use", "start", "config")
 _MANAGERS = (
-    " npm pnpm yarn bun uv poetry pdm conda mamba cargo rustup bundle gem composer apt apt-get apk brew dnf nvm fnm mise"
-    " asdf sdk git docker podman colima systemctl dotnet pod make just "
+    " npm pnpm yarn bun uv poetry pdm conda mamba cargo rustup bundle gem composer apt apt-get apk brew dnf nvm fnm"
+    " mise asdf sdk git docker podman colima systemctl dotnet pod make just "
 )
 _SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")
 _VERB_GROUPS = ("run", "compose", "mod", "pip", "clean")
-_PLAIN_TOOLS = " mkdir touch chmod ln cp mv rm export unset source . "
+_PLAIN_TOOLS = " mkdir touch chmod ln cp mv rm export unset source . cmake "
 
 
 class Job(NamedTuple):
@@ -93,9 +93,10 @@ def _verb(tool: str, arguments: list[str], plain: list[str]) -> list[str]:
     """The subcommand, such as `test` or `compose up`."""
     if not plain or not _takes_a_verb(tool):
         return []
-    may_be_a_value = arguments[0].startswith("-") and len(plain) > 1 and not _goal_of_word(plain[0])
-    if may_be_a_value and (_goal_of_word(plain[1]) or plain[1] == "run" or arguments[0] in ("-C", "-c", "--filter")):
-        plain = plain[1:]
+    # The first plain word may be the value of a flag, as in `mvn -pl api test`.
+    if arguments[0].startswith("-") and len(plain) > 1:
+        is_verb_next = not _goal_of_word(plain[0]) and (_goal_of_word(plain[1]) or plain[1] == "run")
+        plain = plain[1:] if is_verb_next or arguments[0] in ("-C", "-c", "--filter") else plain
     words = plain[: 2 if plain[0] in _VERB_GROUPS else 1]
     return list(takewhile(lambda word: re.fullmatch(r":?[a-z][\w:-]*(?:\.[a-z]{3,})?", word), words))
 
@@ -144,8 +145,8 @@ def looks(words: tuple[str, ...]) -> bool:
         return True
     if f" {job.path} " in _LOOKS:
         return True
-    if job.tool == "gh":
-        return any(word in ("view", "list", "diff", "checks", "status") for word in job.targets[:1])
+    if job.verb and job.targets[:1] in (("view",), ("list",), ("ls",), ("diff",), ("checks",), ("status",)):
+        return True
     if job.verb == "get" and f" {job.tool} " in _FETCHING_TOOLS:
         return False
     return bool(job.verb) and job.verb[:4] != "run " and f" {job.verb.rpartition(' ')[2]} " in _LOOKING_VERBS

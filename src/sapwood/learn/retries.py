@@ -17,9 +17,10 @@ from sapwood.learn.toolchains import OTHER, SETUP
 
 _PATIENCE = 6  # commands after which another tool with the same goal is other work
 _OUTPUT_FLAGS = (
-    r"-[vqsx]+|-[rk]\w?|--(?:verbose|verbosity|quiet|silent|tb|(?:no-)?colou?r|reporter|debug|trace|stacktrace|info|nocapture"
+    r"-[vqsx]+|-j\d*|-[rk]\w?|--(?:verbose|verbosity|quiet|silent|tb|(?:no-)?colou?r|reporter|debug|trace|stacktrace|info|nocapture"
     r"|no-header|maxfail|disable-warnings|log-?level|seed|filter|grep|testNamePattern|pretty)(?:=.*)?|-run|-count=1|-t"
 )
+_ASKS_FOR_AN_ARGUMENT = r"(?i)\b(?:specify|usage|must (?:provide|give|name)|required argument|missing argument)"
 _OUTPUT_VARIABLES = r"(?:RUST_BACKTRACE|RUST_LOG|DEBUG|VERBOSE|NO_COLOR|FORCE_COLOR|PYTHONUNBUFFERED)="
 _LOOKALIKES = " npm pnpm npx mvn mvnw gradle gradlew make gmake cmake rake cc gcc pip pipx uv uvx tox nox node nodejs "
 
@@ -85,6 +86,8 @@ def _same_job(failure: Failure, failed: Call, call: Call) -> Retry | None:
         return Retry(failed, (*marks, *(f"use {target}" for target in variants)))
     if not new.targets or _names(old.targets) & _names(new.targets):
         return Retry(failed, marks)
+    if not old.targets and not marks and re.search(_ASKS_FOR_AN_ARGUMENT, failure.error.line):
+        return Retry(failed, (f"use {new.targets[0]}",))
     if not old.targets and (marks or goal(new) != "test"):
         return Retry(failed, marks) if marks or goal(new) != "install" else None
     advised = tuple(mark for mark in marks if not mark.startswith("flag") or mentions(failure.context, mark[5:]))
@@ -110,9 +113,7 @@ def _changes(failure: Failure, failed: Call, call: Call) -> tuple[str, ...]:
     marks += [
         f"flag {flag}"
         for flag, value in pairwise(call.words)
-        if flag in telling_flags(new)
-        and values.get(flag, value) != value
-        and mentions(failure.error.line, values[flag])
+        if flag in telling_flags(new) and values.get(flag, value) != value and mentions(failure.context, values[flag])
     ]
     if call.folder != failed.folder:
         marks.append(f"folder {posixpath.basename(call.folder) or '.'}")
@@ -127,7 +128,7 @@ def _other_tool(failure: Failure, failed: Call, call: Call) -> Retry | None:
     old, new = job_of(failed.words), job_of(call.words)
     if failure.age > _PATIENCE or script_of(call) or (old.tool, old.verb) == (new.tool, new.verb):
         return None
-    if failure.error.nature not in (SETUP, OTHER) or (sets_up(new) and not sets_up(old)):
+    if failure.error.nature not in (SETUP, OTHER) or (sets_up(new) and not sets_up(old) and goal(new) != "build"):
         return None
     if goal(old) and goal(new):
         same_purpose = goal(old) == goal(new) and (goal(old) != "install" or old.tool != new.tool)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from sapwood.learn.toolchains import CHECK, NATURES, OTHER, RULES, SETUP, SLIP, SUMMARY, Rule
@@ -13,6 +14,7 @@ MAX_ERRORS = 6
 LINE_LIMIT = 160
 _HEAD, _TAIL, _WIDTH = 5000, 9000, 400
 _MATCHES_PER_RULE = 12
+_CUES = [(cue, rule) for rule in RULES for cue in rule.cues.split("|")]
 _BRIEF_LINES = 6
 _WORDS_THAT_STAND_ALONE = 4
 _WORDS_THAT_OUTWEIGH_A_NAME = 10
@@ -88,10 +90,8 @@ def _matches(text: str) -> Iterator[tuple[int, Error]]:
     """Each line that a rule claims, with its place in the order of causes."""
     lower = text.lower()
     claimed: set[int] = set()
-    for rule in RULES:
-        if not any(cue in lower for cue in rule.cues.split("|")):
-            continue
-        for _, match in zip(range(_MATCHES_PER_RULE), re.finditer(rule.pattern, text, re.M), strict=False):
+    for rule in dict.fromkeys([rule for cue, rule in _CUES if cue in lower]):
+        for match in islice(re.finditer(rule.pattern, text, re.M), _MATCHES_PER_RULE):
             anchor = match.start("message") if match.groupdict().get("message") else match.start()
             start = text.rfind("\n", 0, anchor) + 1
             if start in claimed or re.match(_NOT_AN_ERROR, text[start : start + 80]):
@@ -148,7 +148,10 @@ def _error(line: str, nature: str, message: str) -> Error:
     names = tuple(name.strip("`'\"‘’") for name in re.findall(_NAME, text))
     shape = _squeeze(re.sub(_NAME, "#", text))
     wordy = len(re.findall(r"[a-z]{2,}", shape)) >= _WORDS_THAT_OUTWEIGH_A_NAME
-    return Error(one_line(line, LINE_LIMIT), nature, _squeeze(text), shape, names[:8], wordy=wordy)
+    key = _squeeze(text)
+    if not re.search(r"[^\W\d]", key):  # nothing is left to know it by
+        nature, key = CHECK, "#"
+    return Error(one_line(line, LINE_LIMIT), nature, key, shape, names[:8], wordy=wordy)
 
 
 def _file_name(path: str) -> str:

@@ -69,6 +69,8 @@ RULES = (
          " ! [rejected]        main -> main (fetch first)"),
     Rule("git", SETUP, "are ignored by", r"^The following paths are ignored by .*\n(?P<any>.*)",
          "The following paths are ignored by one of your .gitignore files:\ndist"),
+    Rule("git", SUMMARY, "husky", r"^husky - .*", "husky - pre-commit script failed (code 1)"),
+    Rule("git", OTHER, "✖   ", r"^✖   (?P<message>.+ \[[a-z-]+\])$", "✖   type may not be empty [type-empty]"),
     Rule("git", SETUP, "identity unknown", r"^(?:Author|Committer) identity unknown", "Author identity unknown"),
 
     Rule("formatters", SETUP, "format|code style|diff in|incorrectly sorted",

@@ -54,7 +54,7 @@ def _form(call: Call) -> str:
     words = list(call.variables)
     for before, word in zip(("", *call.words), call.words, strict=False):
         is_value = before in flags and "=" not in before and not re.search(r"/|\.\w+$|_", word)
-        if word in does.targets and word not in (".", "./...") and not is_value:
+        if " " in word or (word in does.targets and word not in (".", "./...", "run") and not is_value):
             words.append("…")
         elif word in flags or word not in does.flags:
             words.append(word)
