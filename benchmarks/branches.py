@@ -1,6 +1,6 @@
 """What branches cost, and how well and how fast they answer, through the Python API.
 
-    python benchmarks/branches.py [--quick] [cost] [recall] [depth] [scale]
+    python benchmarks/branches.py [--quick] [cost] [recall] [depth] [large]
 
 Vectors are synthetic clusters. It runs under a limit of 256 open files, and exits 1 if a figure misses its target.
 """
@@ -69,26 +69,25 @@ def cost(folder, data, scale):
     for size in (10_000 // scale, 100_000 // scale):
         with sapwood.open(folder) as base:
             data.fill(base, size - filled, prefix=str(size))
-            filled = size
-            before = used_bytes(folder)
-            yield from operations(base, size, "", most=0.5, after_branching=lambda: used_bytes(folder) - before)  # noqa: B023
-        with sapwood.open(folder, fsync=True) as base:
-            yield from operations(base, size, ", fsync=True")
+        filled = size
+        for fsync in (False, True):
+            with sapwood.open(folder, fsync=fsync) as base:
+                yield from operations(base, folder, data, size, fsync)
 
 
-def operations(base, size, mode, most=float("inf"), after_branching=None):
-    names = [f"agent-{size}-{len(mode)}-{number}" for number in range(1000)]
-    yield report(f"branch at {size:,} vectors{mode}", median_ms(base.branch, names), "ms", most)
-    if after_branching:
-        yield report(f"size of a branch at {size:,} vectors", after_branching() / len(names), "bytes", 200)
-    work = base.open(names[0])
-    vector, marks, backs = base.get(base.ids()[0]).vector, [], []
+def operations(base, folder, data, size, fsync):
+    where, most = (f"at {size:,} vectors, fsync=True", float("inf")) if fsync else (f"at {size:,} vectors", 0.5)
+    names = [f"agent-{size}-{fsync}-{number}" for number in range(1000)]
+    before = used_bytes(folder)
+    yield report(f"branch {where}", median_ms(base.branch, names), "ms", most)
+    yield report(f"size of a branch {where}", (used_bytes(folder) - before) / len(names), "bytes", 200)
+    work, vector, marks, backs = base.open(names[0]), data.vectors(1)[0], [], []
     for name in names:
         marks.append(milliseconds(work.checkpoint, name))
         work.ingest([{"id": name, "vector": vector}])
         backs.append(milliseconds(work.rollback))
-    yield report(f"checkpoint at {size:,} vectors{mode}", statistics.median(marks), "ms", most)
-    yield report(f"rollback at {size:,} vectors{mode}", statistics.median(backs), "ms", most)
+    yield report(f"checkpoint {where}", statistics.median(marks), "ms", most)
+    yield report(f"rollback {where}", statistics.median(backs), "ms", most)
 
 
 def recall(folder, data, scale):
@@ -148,7 +147,7 @@ def depth(folder, data, scale):
         client.close()
 
 
-def scale(folder, data, scale):
+def large(folder, data, scale):
     """Reads and upkeep on a large store with many branches."""
     with sapwood.open(folder) as base:
         ids, _ = data.fill(base, 30_000 // scale)
@@ -164,7 +163,7 @@ def scale(folder, data, scale):
 
 
 def main():
-    parts = {part.__name__: part for part in (cost, recall, depth, scale)}
+    parts = {part.__name__: part for part in (cost, recall, depth, large)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", help="by default, all")
     parser.add_argument("--dimension", type=int, default=384)

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -240,3 +241,9 @@ def test_importing_the_package_loads_nothing_and_a_store_never_loads_chroma(tmp_
         assert store.status().unindexed == 0 and "chromadb" not in sys.modules
         assert all(getattr(sapwood, name) for name in sapwood.__all__)"""
     assert python(code, tmp_path).stderr == ""
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "python-api.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    assert python(manual.split("```python")[1].split("```")[0]).stderr == ""

@@ -3,6 +3,7 @@ import signal
 import stat
 import subprocess
 import sys
+import threading
 
 import psutil
 import pytest
@@ -90,6 +91,15 @@ def test_a_hung_process_is_ended(tmp_path):
     assert not psutil.pid_exists(pid)
     with pytest.raises(IndexUnavailable, match="has stopped"):
         process.call(pid, "count", str(tmp_path))
+
+
+def test_stopping_does_not_wait_out_a_hung_call(own_process, tmp_path, monkeypatch):
+    monkeypatch.setattr("sapwood.index.process.STOP_WAIT", 0.1)
+    pid = own_process.start()
+    os.kill(pid, signal.SIGSTOP)
+    threading.Timer(0.2, own_process.stop).start()
+    with pytest.raises(IndexUnavailable, match="status -9"):
+        own_process.call(pid, "count", str(tmp_path))
 
 
 def test_a_search_does_not_wait_for_a_hung_process(store, own_process):

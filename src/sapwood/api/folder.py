@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fcntl
 import json
 import os
 import sqlite3
@@ -33,7 +34,7 @@ class Folder:
         self.embedder: Embedder | None = None
         self._turn = threading.RLock()
         with ExitStack() as resources:
-            resources.callback(os.close, _lock(path))
+            resources.callback(_unlock, _lock(path))
             self._db = connect(path / DATABASE)
             resources.callback(self._db.close)
             with self.use() as db, transaction(db):
@@ -101,6 +102,11 @@ def _lock(path: Path) -> int:
     if descriptor is None:
         raise InUse(f"{path} is open in another process. Close it there first.")
     return descriptor
+
+
+def _unlock(descriptor: int) -> None:
+    fcntl.flock(descriptor, fcntl.LOCK_UN)  # closing is not enough while a forked process has a copy
+    os.close(descriptor)
 
 
 def _settle(db: sqlite3.Connection, dimension: int | None, metric: Metric | None, hnsw: Hnsw | None) -> Space:

@@ -55,12 +55,12 @@ def read(db: sqlite3.Connection, view: View, version: Version) -> Record:
 
 
 def hits(db: sqlite3.Connection, view: View, found: Sequence[Near]) -> list[Hit]:
-    texts = contents.load(db, [version.content or 0 for version, _, _ in found])
+    texts = contents.load(db, [version.content or 0 for version, _ in found])
     return [
         Hit(
             version.id, distance, view.names[version.branch], texts[version.content or 0].text, json.loads(version.data)
         )
-        for version, distance, _ in found
+        for version, distance in found
     ]
 
 

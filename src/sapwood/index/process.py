@@ -21,7 +21,8 @@ from typing import Any
 from sapwood.errors import IndexUnavailable, InUse
 from sapwood.index.backend import IndexDamaged
 
-TIMEOUT = 120.0
+TIMEOUT = 60.0
+STOP_WAIT = 3.0
 # A search can scan exactly instead, which is quicker than waiting for a write to finish or a hung process to wake.
 IMPATIENT_QUEUEING = 0.05
 IMPATIENT_TIMEOUT = 2.0
@@ -79,7 +80,11 @@ class ChromaProcess:
             self._lock.release()
 
     def stop(self) -> None:
-        """End the child after the call in progress. Chroma has nothing to flush: what it took is in its log."""
+        """End the child, after the call in progress if that is soon. What Chroma took is in its log already."""
+        if self._lock.acquire(timeout=STOP_WAIT):
+            self._lock.release()
+        elif child := self._child:
+            child.process.kill()
         with self._lock:
             self._end_child()
 

@@ -22,11 +22,10 @@ MAX_FETCH = 3000
 
 
 class Near(NamedTuple):
-    """A visible record, with its true distance from the query and its stored vector."""
+    """A visible record, with its true distance from the query."""
 
     version: Version
     distance: float
-    vector: bytes
 
 
 @dataclass(frozen=True)
@@ -100,8 +99,8 @@ class Query:
         true = distances(self.metric, matrix, self.vector)
         if claims and not agree(self.metric, [claims[row.content] for row in rows], true, matrix, self.vector):
             raise IndexDamaged("The index gave distances that the stored vectors do not have.")
-        measured = {row.content: (distance, row.vector) for row, distance in zip(rows, true.tolist(), strict=True)}
-        return [Near(version, *measured[version.content]) for version in found if version.content in measured]
+        measured = {row.content: distance for row, distance in zip(rows, true.tolist(), strict=True)}
+        return [Near(version, measured[version.content]) for version in found if version.content in measured]
 
     def _best(self, found: list[Near]) -> list[Near]:
         return sorted(found, key=lambda near: (near.distance, near.version.id))[: self.count]
