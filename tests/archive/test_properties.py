@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import time
 from pathlib import Path
 
@@ -14,6 +13,8 @@ from sapwood.archive.exporting import export
 from sapwood.archive.fields import exact_time, moment
 from sapwood.archive.importing import import_archive, read
 from sapwood.docs.decoding import decode
+from sapwood.erase import rows
+from sapwood.erase.survey import survey
 from sapwood.errors import InvalidInput
 from sapwood.facts.remember import remember
 from sapwood.learn import lessons
@@ -25,8 +26,7 @@ from sapwood.store.memories import Memories
 from sapwood.team import card
 from sapwood.workspace import open_workspace
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "100"))
-fuzz = settings(max_examples=EXAMPLES, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+fuzz = settings(max_examples=100, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 SCALARS = st.one_of(
     st.none(), st.booleans(), st.integers(-2, 30), st.integers(), st.floats(), st.sampled_from(["main", "fork", "doc"])
 )
@@ -75,7 +75,7 @@ def test_an_archive_with_any_field_spoiled_leaves_a_working_store(samples, tmp_p
     (tmp_path / "spoiled.jsonl").write_text("\n".join(map(json.dumps, records)))
     (tmp_path / "empty").mkdir(exist_ok=True)
     with open_workspace(tmp_path / "empty") as target:
-        target.db.execute("BEGIN")
+        target.db.execute("BEGIN")  # each example starts from an empty store
         with contextlib.suppress(InvalidInput):
             import_archive(target, tmp_path / "spoiled.jsonl", time.time())
             assert import_archive(target, tmp_path / "spoiled.jsonl", time.time()).tally.added == 0
@@ -85,6 +85,7 @@ def test_an_archive_with_any_field_spoiled_leaves_a_working_store(samples, tmp_p
         for name in ("out.jsonl", "out.ama.jsonl", "out.md"):
             export(target, tmp_path / name, 0.0)
         assert read(tmp_path / "out.jsonl").problems == ()
+        rows.remove(target.db, survey(target.db, (), "pytest"))
         target.db.rollback()
 
 

@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
-from sapwood.docs import sources, sync
-from sapwood.docs.watch import checkout_target
+from sapwood import trace
+from sapwood.docs import sources, sync, watch
+from sapwood.docs.watch import RustNotify, checkout_target
 from sapwood.workspace import open_workspace
 from sapwood_worker.watcher import Watcher
 from support import SAPWOOD, wait_until
@@ -82,6 +83,20 @@ def test_a_name_that_is_not_utf8_does_not_end_the_watch(repo, until):
     until({"docs/a.md": "Two.", "docs/caf\\xe9.md": "Odd."})
 
 
+def test_without_watches_to_spare_it_polls(repo, until, monkeypatch):
+    def exhausted(folders, **options):
+        if not options["force_polling"]:
+            raise OSError("OS file watch limit reached")
+        return RustNotify(folders, **options)
+
+    monkeypatch.setattr(watch, "RustNotify", exhausted)
+    repo.write({"docs/new/b.md": "Two."})
+    until({"docs/a.md": "One.", "docs/new/b.md": "Two."})
+    repo.write({"docs/new/c.md": "Three."})
+    until({"docs/a.md": "One.", "docs/new/b.md": "Two.", "docs/new/c.md": "Three."})
+    assert "watch limit" in trace.since(0)[0].what
+
+
 def test_node_modules_costs_no_watches(repo, ws):
     repo.write({f"{top}/node_modules/p{n}/README.md": "x" for n in range(50) for top in (".", "docs")})
     folders = checkout_target(ws, sources.scope(ws, [sources.named(ws, repo.root)])).folders(repo.root)
@@ -103,13 +118,13 @@ def test_the_command_prints_a_line_for_each_change_beside_a_worker(repo):
     repo.write({"README.md": "Hello."})
     repo.drain()
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*SAPWOOD, "watch", "later"], cwd=repo.root, text=True, **pipes) as watch:
+    with subprocess.Popen([*SAPWOOD, "watch", "later"], cwd=repo.root, text=True, **pipes) as command:
         try:
-            assert "Watching later" in watch.stderr.readline()
+            assert "Watching later" in command.stderr.readline()
             repo.write({"README.md": "Goodbye."})
-            assert "README.md: 1 section added, 1 removed" in watch.stdout.readline()
+            assert "README.md: 1 section added, 1 removed" in command.stdout.readline()
             repo.write({"later/a.md": "\0\1\2" * 9})
-            assert "later/a.md: is binary" in watch.stdout.readline()
+            assert "later/a.md: is binary" in command.stdout.readline()
         finally:
-            watch.terminate()
-    assert watch.returncode == 0
+            command.terminate()
+    assert command.returncode == 0

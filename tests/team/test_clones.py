@@ -89,16 +89,17 @@ def test_share_edit_unshare_and_forget(clones):
 
 def test_two_people_share_one_fact_at_once_and_each_keeps_their_own(clones):
     ada, bo = clones
-    assert ada.share("Use npm", "--key", "installer") == bo.share("Use pnpm", "--key", "installer")
+    assert ada.share("Staging is on port 8443", "--key", "port") == bo.share("Staging is on port 9443", "--key", "port")
     ada.push()
     bo.push()
     ada.pull()
     bo.drain()
-    assert ada.memories() == {("manual", "Use npm"), ("team", "Use pnpm")}
-    assert bo.memories() == {("manual", "Use pnpm"), ("team", "Use npm")}
+    assert ada.memories() == {("manual", "Staging is on port 8443"), ("team", "Staging is on port 9443")}
+    assert bo.memories() == {("manual", "Staging is on port 9443"), ("team", "Staging is on port 8443")}
+    assert "Staging is on port 8443" in bo.cli("conflicts")
 
     bo.cli("forget", next(each["id"] for each in bo.json("list") if each["source"] == "team"), "--team")
     bo.push()
     ada.pull()
-    assert ("manual", "Use npm") not in ada.memories()
-    assert bo.memories() == {("manual", "Use pnpm")}
+    assert ("manual", "Staging is on port 8443") not in ada.memories()
+    assert bo.memories() == {("manual", "Staging is on port 9443")}

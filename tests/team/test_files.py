@@ -14,6 +14,7 @@ from sapwood.team.share import bury, share, unshare
 from sapwood.team.sync import reconcile
 from sapwood.text import printable
 from sapwood.workspace import open_workspace
+from support import Repo, teach_lesson
 
 THEIRS = Card("ab" * 8, "Deploy on Tuesdays", author="Bo", shared=1.7e9)
 
@@ -51,6 +52,19 @@ def test_reinforcement_never_dirties_the_working_tree(repo, ws):
     reconcile(ws)
     share(ws, [fact.id], 1.8e9)
     assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_shared_lesson_reaches_a_teammates_failing_call(repo, tmp_path):
+    teach_lesson(repo)
+    repo.drain()
+    repo.cli("share", repo.json("list", "--kind", "failure-mode")[0]["id"])
+    repo.commit({})
+    repo.git("clone", "-q", ".", tmp_path / "clone")
+    clone = Repo(tmp_path / "clone")
+    clone.drain()
+    told = clone.session().shell("npm test", 1, "Error: Cannot find module './generated/client'")
+    assert "codegen" in told
+    assert "teammate" in told
 
 
 def test_nothing_is_written_unless_all_can_be_shared(repo, ws):

@@ -115,11 +115,10 @@ def _complain(result: dict[str, Any]) -> None:
     for each in result["skipped"]:
         warn(f"{each['path']}: skipped; it {each['reason']}.")
     for each in result["problems"]:
-        warn(f"{each['path']}{f': line {line}' if (line := each.get('line')) else ''}: {each['problem']}.")
+        line = f"line {each['line']}: " if "line" in each else ""
+        warn(f"{each['path']}: {line}{each['problem']}.")
     if result["problems"]:
-        warn(
-            f"{plural(len(result['problems']), 'problem')}. Nothing was removed because of them; fix and import again."
-        )
+        warn(f"{plural(len(result['problems']), 'problem')}. The rest was read; fix these and import again.")
 
 
 @contextmanager
