@@ -118,6 +118,7 @@ def test_secret_is_removed(text):
         "--- PASS: TestLogin (0.00s)",
         "ValueError: SECRET_KEY must not be empty.",
         "if token == expected:",
+        'Client(api_key="YOUR_API_KEY")',
     ],
 )
 def test_ordinary_text_survives(text):

@@ -30,7 +30,8 @@ def environment() -> dict[str, str]:
     }
     if os.environ.get(paths.HOME_VARIABLE):
         kept[paths.HOME_VARIABLE] = str(paths.data_dir())
-    return kept
+    # Each thread would otherwise keep a heap of its own, and numpy a thread per core.
+    return {**kept, "MALLOC_ARENA_MAX": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def spawn() -> None:

@@ -21,6 +21,7 @@ _NAMES = rf"{_PASSWORD_WORDS}|{_KEY_WORDS}|secret_key_base|token|_auth|(?-i:_KEY
 _NAME_CUES = ("pass", "pwd", "secret", "credential", "key", "token", "_auth", "_salt")
 _PLACEHOLDER = (
     r"(?i)(?:\$[{(]?[a-z_].*|\$\{\{.*|%\w+%|%s|\{\{?[\w. ]*\}?\}|<[^>]*>?|\[redacted\].*|\*+|\.\.\.|…|[=:>{(\[|]+"
+    r"|(?:(?:your|my|example)[-_ ][a-z_ -]{0,40}|api[-_ ]?)(?:key|token|secret)(?:[-_ ]here)?|your[-_ ]password"
     r"|(?:none|null|nil|true|false|undefined|yes|no|str|string|int|bool|required|optional)\W*)"
 )
 

@@ -81,6 +81,7 @@ class Connections:
         if len(self._open) >= MAX_OPEN_DATABASES:
             self._open.pop(next(iter(self._open)))[1].close()
         db = connect(project.database, readonly=self._readonly)
+        db.execute("PRAGMA cache_size = -512")  # kilobytes; every thread has a cache of its own
         self._open[project.id] = (_inode(project.database), db)
         return db
 

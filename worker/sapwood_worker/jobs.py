@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import gc
 import os
 import threading
 import time
@@ -80,6 +82,13 @@ class Jobs:
     @property
     def is_busy(self) -> bool:
         return any(lane.is_busy for lane in self._lanes)
+
+    def release(self) -> None:
+        """Let go of the model and the index process, and hand freed memory back to the system."""
+        self.vectors.release()
+        gc.collect()
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # only glibc has it, and needs it
+            trim(0)
 
     def close(self) -> None:
         for lane in self._lanes:

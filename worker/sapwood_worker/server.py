@@ -98,7 +98,7 @@ class Server:
             self._jobs.look_around()
         should_release = idle > settings.worker_release_seconds
         if should_release and not released:
-            await asyncio.get_running_loop().run_in_executor(self._call_threads, self._jobs.vectors.release)
+            await asyncio.get_running_loop().run_in_executor(self._call_threads, self._jobs.release)
         return should_release
 
     def _leave(self, reason: str) -> None:

@@ -139,6 +139,7 @@ def _mend(db: sqlite3.Connection) -> None:
         keywords.add(db, *content)
     latest = db.execute(
         "SELECT max(value) FROM (SELECT value FROM meta WHERE key = 'clock' UNION SELECT max(seq) FROM versions"
-        " UNION SELECT max(born) FROM branches UNION SELECT max(seq) FROM rollbacks)"
+        " UNION SELECT max(born) FROM branches UNION SELECT max(seq) FROM rollbacks"
+        " UNION SELECT max(seq) FROM checkpoints UNION SELECT max(seq) FROM promotions)"
     ).fetchone()[0]
     set_meta(db, "clock", latest)
