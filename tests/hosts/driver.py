@@ -34,6 +34,10 @@ class Host:
     def shell(self, command):
         return Call(self.shell_tool, {"command": command, "description": "A step of the script"})
 
+    def report(self, text):
+        """How a subagent ends its work."""
+        return text
+
     def session(self, prompt, *script):
         """Play one session to its end. Returns the request of each turn, as JSON text."""
         with ScriptedModel(script) as model:
@@ -157,6 +161,12 @@ class Gemini(Host):
     def memory_tool(self, name, **arguments):
         return Call(f"mcp_sapwood_{name}", arguments)
 
+    def subagent(self, task):
+        return Call("invoke_agent", {"agent_name": "generalist", "prompt": task})
+
+    def report(self, text):
+        return Call("complete_task", {"result": {"response": text}})
+
 
 class Copilot(Host):
     name, shell_tool = "copilot", "bash"
@@ -171,6 +181,9 @@ class Copilot(Host):
 
     def memory_tool(self, name, **arguments):
         return Call(f"sapwood-{name}", arguments)
+
+    def subagent(self, task):
+        return Call("task", {"description": "Help", "prompt": task, "agent_type": "general-purpose", "name": "help"})
 
 
 class OpenCode(Host):
@@ -193,6 +206,9 @@ class OpenCode(Host):
 
     def memory_tool(self, name, **arguments):
         return Call(f"sapwood_{name}", arguments)
+
+    def subagent(self, task):
+        return Call("task", {"description": "Help", "prompt": task, "subagent_type": "general"})
 
 
 REAL_HOSTS = {host.name: host for host in (Claude, Codex, Gemini, Copilot, OpenCode)}

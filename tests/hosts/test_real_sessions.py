@@ -1,7 +1,5 @@
 """Whole sessions of the real hosts, after `sapwood install`. Only the model is scripted."""
 
-import json
-
 import pytest
 
 from hosts.driver import installed
@@ -84,15 +82,18 @@ def test_a_prompt_recalls_the_doc_section_that_answers_it(repo, name):
     assert "keyctl-spin" in turn
 
 
-def test_a_subagent_is_told_the_fix(shop):
-    claude = installed("claude", shop)
-    find_the_fix(claude)
+@pytest.mark.parametrize("name", ["claude", "gemini", "copilot", "opencode"])
+def test_a_subagent_is_told_the_fix(shop, name):
+    host, earlier = installed(name, shop), shop.session()
+    earlier.shell(BUILD, 1, "Traceback (most recent call last):\nKeyError: 'LEDGER_PROFILE'")
+    earlier.shell(f"{FIX} {BUILD}", 0, "built staging")
     shop.drain()
 
-    _, opening, after_failure, _ = claude.session(
-        "Delegate", claude.subagent("Try the build"), claude.shell(BUILD), "It fails."
-    )
+    script = host.subagent("From now on, always use tabs"), host.shell(BUILD), host.report("It fails.")
+    _, opening, after_failure, _ = host.session("Hand this over", *script)
 
-    assert "Delegate" not in json.dumps(json.loads(opening)["messages"])
-    assert FIX in opening
-    assert after_failure.count(FIX) > opening.count(FIX)
+    assert "Hand this over" not in opening, "it is the subagent's context"
+    assert FIX in opening or name == "gemini", "the brief"
+    assert after_failure.count(FIX) > opening.count(FIX), "the hint"
+    shop.drain()
+    assert shop.json("list", "--kind", "repo-fact") == [], "its prompt is not the user's word"

@@ -36,7 +36,8 @@ export const Sapwood = async ({ client, directory }) => {
     return briefs.get(sessionID)
   }
   const start = async (sessionID) => {
-    const { context, notice } = await send("session.created", sessionID, { properties: { sessionID } })
+    // The system prompt is not saved with a session, so a resumed one needs its brief again, as a cleared one does.
+    const { context, notice } = await send("session.created", sessionID, { properties: { sessionID }, source: "clear" })
     if (notice) client.tui.showToast({ body: { message: notice, variant: "warning" } }).catch(() => {})
     return context
   }

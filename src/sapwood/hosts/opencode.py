@@ -26,7 +26,7 @@ def parse(event_name: str, payload: Json) -> Event | None:
     )
     match event_name:
         case "session.created":
-            return base._replace(text=SUBAGENT if parent else "startup")
+            return base._replace(text=SUBAGENT if parent else string(payload, "source") or "startup")
         case "chat.message":
             typed = [string(part, "text") for part in array(payload, "output", "parts") if not dig(part, "synthetic")]
             return prompt_event(base, _unquoted("\n".join(filter(None, typed))))
