@@ -63,6 +63,7 @@ def test_a_key_survives_paths_lines_ids_timings_and_colour(template, first, seco
             "Error: Cannot find module '@shop/{}'",
             "sh: 1: {}: not found",
             "a.c:1:1: fatal error: {}.h: No such file or directory",
+            "a.c:1:1: fatal error: lib/{}.h: No such file or directory",
             "a.c:(.text+0x1f): undefined reference to `{}'",
             "a.go:1:1: no required module provides package github.com/shop/{}; to add it:",
             "Error: ENOENT: no such file or directory, open '/srv/{}.json'",

@@ -141,7 +141,7 @@ def _guess(text: str, summaries: set[str]) -> list[Error]:
 
 
 def _error(line: str, nature: str, message: str) -> Error:
-    keeps_file_names = bool(re.search(_ABOUT_A_FILE, message))
+    keeps_file_names = bool(re.search(_ABOUT_A_FILE, re.sub(_PATH, "", f"{message} {line}")))
     text = re.sub(r"^\s*\S+?(?::\d+)+:? |\[[^\]\d]{0,4}\d[^\]]{4,30}\]", "", message)
     text = re.sub(_PATH, lambda path: _file_name(path[0]) if keeps_file_names else "#", text)
     text = re.sub(_PARTICULARS, lambda found: re.sub(r"^.*:", "port ", found["keep"] or "#"), text)
