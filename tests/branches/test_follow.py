@@ -262,6 +262,14 @@ def test_a_merge_between_siblings_goes_one_way(shop):
     assert (shop.sees("main"), shop.sees("a"), shop.sees("b")) == ({"base"}, {"base", "a"}, {"base", "a", "b"})
 
 
+def test_a_squash_into_a_sibling_counts_when_it_says_so(shop):
+    shop.start("a")
+    shop.start("b", "main")
+    shop.git("merge", "-q", "--squash", "a")
+    shop.git("commit", "-q", "--no-edit")
+    assert (shop.sees("main"), shop.sees()) == ({"base"}, {"base", "a", "b"})
+
+
 def test_squashing_a_stacked_branch_brings_its_base(shop):
     shop.start("lower")
     shop.git("checkout", "-q", "-b", "upper")

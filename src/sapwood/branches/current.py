@@ -6,6 +6,7 @@ import sqlite3
 import time
 from typing import NamedTuple
 
+from sapwood import trace
 from sapwood.branches import changes, records, reflog
 from sapwood.errors import NotFound
 from sapwood.git import Checkout
@@ -31,7 +32,7 @@ def select(
     With `create`, git is followed first. Without it nothing is written, and a new branch reads its base's collection.
     """
     if create:
-        _catch_up(db, place)
+        _catch_up(db, place, at)
     home = home_of(db, place, git_branch, at, create=create)
     target = switched_to(db, home, at)
     if target != home and not db.execute("SELECT 1 FROM branches WHERE id = ?", (target,)).fetchone():
@@ -72,6 +73,7 @@ def home_of(db: sqlite3.Connection, place: Place, name: str, at: float | None = 
         return branch
     from sapwood.branches import late  # runs git, which a hook must not
 
+    _catch_up(db, place)
     return late.for_unknown_name(db, place.checkout, name, at)
 
 
@@ -83,11 +85,17 @@ def switched_to(db: sqlite3.Connection, home: int, at: float | None = None) -> i
     return int(row[0]) if row else home
 
 
-def _catch_up(db: sqlite3.Connection, place: Place) -> None:
-    if changes.pending(db, place):
+def _catch_up(db: sqlite3.Connection, place: Place, by: float | None = None) -> None:
+    if changes.pending(db, place, by):
         from sapwood.branches import follow  # too slow to import for a hook, or when nothing changed
 
-        follow.catch_up(db, place, time.time())
+        is_alone = not db.in_transaction
+        try:
+            follow.catch_up(db, place, time.time())
+        except sqlite3.OperationalError as error:
+            if not is_alone or "locked" in str(error):
+                raise
+            trace.record("following git", error)  # on a full or read-only disk, memory can still be read
 
 
 def _after_merges(db: sqlite3.Connection, branch: int, at: float) -> int:

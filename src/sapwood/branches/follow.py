@@ -59,7 +59,7 @@ def promote_merged(tracker: Tracker) -> None:
             finished += [(record.branch, target) for target in records.merged_into(db, record)]
     # What a branch learned between its merge and its deletion goes the same way.
     for source, target in dict.fromkeys([*pairs, *finished]):
-        if db.execute("SELECT 1 FROM versions WHERE branch = ?", (source,)).fetchone():
+        if records.holds_memory(db, source):
             from sapwood.branches.promotion import promote  # loads the rules for merging facts
 
             promote(db, source, target)

@@ -17,6 +17,7 @@ from sapwood.store.branches import ROOT
 # Review often amends a pull request before it is squashed. Only a deleted branch gets the benefit of that doubt.
 _SHARE_WHEN_DELETED = 0.8
 _SAMPLE = 20
+_PLAIN_MOVES = ("commit", "branch: Created")
 
 
 class _Target(NamedTuple):
@@ -24,6 +25,7 @@ class _Target(NamedTuple):
     tip: str
     before: str  # the tip at the last round
     lineage: list[int]
+    only_committed: bool  # all it did since then was to make commits of its own
 
     @property
     def is_remote(self) -> bool:
@@ -62,23 +64,43 @@ class Detector:
         for record in self._records:
             before = self.news.moved.get(record.branch, record)
             if record.ended is None and record.tip:
-                found.append(_Target(record, record.tip, before.tip, self._lineages[record.branch]))
+                lineage = self._lineages[record.branch]
+                found.append(_Target(record, record.tip, before.tip, lineage, self._only_committed(record, before)))
             if record.branch == ROOT and record.pushed not in ("", record.tip):
-                found.append(_Target(record, record.pushed, before.pushed, [ROOT]))
+                found.append(_Target(record, record.pushed, before.pushed, [ROOT], False))
         return sorted(found, key=lambda target: len(target.lineage))
 
+    @cached_property
+    def _moved(self) -> list[_Target]:
+        return [target for target in self._targets if target.tip != target.before]
+
+    def _only_committed(self, record: Followed, before: Followed) -> bool:
+        messages = [entry.message for entry in self._log_of(record).after(before.mark)]
+        return bool(messages) and all(m.startswith(_PLAIN_MOVES) and "Squashed commit" not in m for m in messages)
+
+    def _log_of(self, record: Followed) -> reflog.Log:
+        return self.repository.logs.get(record.name, reflog.Log())
+
     def _targets_for(self, source: Followed) -> Iterator[_Target]:
-        for target in self._targets:
+        tips = self._tips_of(source)
+        for target in self._targets if source.branch in self.news.ended else self._moved:
             if source.branch in target.lineage or (target.is_remote and source.ended is None):
                 continue
-            if target.tip != target.before or source.branch in self.news.ended:
+            if self._may_hold_copy(target, source) or not self.graph.ahead(target.tip).isdisjoint(tips):
                 yield target
 
-    def _tips_of(self, source: Followed) -> list[str]:
-        return [tip for tip in dict.fromkeys([source.work, source.pushed, *self._passed(source)]) if tip]
+    def _may_hold_copy(self, target: _Target, source: Followed) -> bool:
+        if target.record.branch in self._lineages[source.branch] or source.ended is not None:
+            return True
+        return not target.only_committed and source.branch in self._holding_memory
 
-    def _passed(self, source: Followed) -> list[str]:
-        return self.news.passed.get(source.branch, [])
+    @cached_property
+    def _holding_memory(self) -> set[int]:
+        return {record.branch for record in self._records if records.holds_memory(self.db, record.branch)}
+
+    def _tips_of(self, source: Followed) -> list[str]:
+        passed = self.news.passed.get(source.branch, [])
+        return [tip for tip in dict.fromkeys([source.work, source.pushed, *passed]) if tip]
 
     def _unmerged(self, source: Followed, target: _Target) -> list[str]:
         merged = {merge.tip for merge in records.merges(self.db, source.branch) if merge.target in target.lineage}
@@ -89,7 +111,7 @@ class Detector:
         tips = self._unmerged(source, target)
         self.graph.load(tips)
         if contained := [tip for tip in tips if self._contains(target, tip)]:
-            log = self.repository.logs.get(target.record.name, reflog.Log())
+            log = self._log_of(target.record)
             written_there = set(reflog.own_commits(log.entries)) if target.record.branch != ROOT else set()
             return [tip for tip in contained if tip not in written_there]
         # A commit that the branch only passed through, found again in the target, is a cherry-pick.
@@ -108,7 +130,7 @@ class Detector:
 
     def _was_copied(self, source: Followed, tip: str, target: _Target) -> bool:
         into_base = target.record.branch in self._lineages[source.branch]
-        if not self.graph.ahead(tip) or not (into_base or source.ended is not None or self._holds_memory(source)):
+        if not self.graph.ahead(tip):
             return False
         is_last_chance = into_base and source.branch in self.news.ended
         if not is_last_chance and not self._same_files(source, tip, target):
@@ -116,9 +138,6 @@ class Detector:
         # Two living siblings may well make the same change, so there only a commit's own word counts.
         share = _SHARE_WHEN_DELETED if source.ended is not None else 1.0 if into_base else math.inf
         return patches.arrived(self.repository, tip, target.tip, start=source.start or tip, share=share)
-
-    def _holds_memory(self, source: Followed) -> bool:
-        return bool(self.db.execute("SELECT 1 FROM versions WHERE branch = ?", (source.branch,)).fetchone())
 
     def _same_files(self, source: Followed, tip: str, target: _Target) -> bool:
         """A cheap test: whether the target's new commits touch most of the files that the source's do."""

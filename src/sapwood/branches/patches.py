@@ -1,4 +1,7 @@
-"""Recognising a branch's changes in commits that a squash or a rebase made from them."""
+"""Recognising a branch's changes in commits that a squash or a rebase made from them.
+
+A partial clone may lack some objects. What git can print without them is used, and its failure is no error.
+"""
 
 from __future__ import annotations
 
@@ -33,7 +36,8 @@ def touched(repository: Repository, commits: Iterable[str]) -> dict[str, set[str
     """The files that each commit changed."""
     files: dict[str, set[str]] = {commit: set() for commit in commits}
     current: set[str] = set()
-    for word in repository.run(*_DIFF, "--stdin", "--root", "--name-only", "-z", lines=files).split("\0"):
+    listing = repository.run(*_DIFF, "--stdin", "--root", "--name-only", "-z", lines=files, check=False)
+    for word in listing.split("\0"):
         if word in files:
             current = files[word]
         elif word:
@@ -73,7 +77,7 @@ def _named_in(theirs: list[_Commit], ours: list[_Commit], tip: str) -> bool:
 
 def _commits(repository: Repository, tip: str, without: str, paths: list[str]) -> list[_Commit]:
     options = ("--no-merges", "--full-history", f"--max-count={MAX_COMMITS}", "--format=%x00%H%n%an%n%at%n%ct%n%B%x00")
-    listing = repository.run("--literal-pathspecs", "rev-list", *options, tip, f"^{without}", "--", *paths)
+    listing = repository.run("--literal-pathspecs", "rev-list", *options, tip, f"^{without}", "--", *paths, check=False)
     fields = (block.split("\n", 4) for block in listing.split("\0")[1::2])
     return [_Commit(id, author, int(at or 0), int(then or 0), message) for id, author, at, then, message in fields]
 
@@ -82,7 +86,7 @@ def _changes(repository: Repository, commits: list[str], paths: list[str]) -> Ch
     """The lines that these commits add and remove. Context is left out: the target may have changed it."""
     git_options = ("--literal-pathspecs", "-c", "core.bigFileThreshold=1m")  # larger files are compared by their ids
     options = ("--stdin", "--no-commit-id", "-p", "-U0", "--full-index", "--no-ext-diff", "--no-textconv")
-    patch = repository.run(*git_options, *_DIFF, *options, "--", *paths, lines=commits)
+    patch = repository.run(*git_options, *_DIFF, *options, "--", *paths, lines=commits, check=False)
     change: Change = Counter()
     for section in f"\n{patch}".split("\ndiff --git ")[1:]:
         header, _, hunks = section.partition("\n@@")

@@ -79,6 +79,10 @@ def merged_into(db: sqlite3.Connection, record: Followed) -> list[int]:
     return list(dict.fromkeys(merge.target for merge in merges(db, record.branch) if merge.tip == record.work))
 
 
+def holds_memory(db: sqlite3.Connection, branch: int) -> bool:
+    return db.execute("SELECT 1 FROM versions WHERE branch = ?", (branch,)).fetchone() is not None
+
+
 def lineage(db: sqlite3.Connection, branch: int) -> list[int]:
     """The branch and those it reads through, ending with the trunk."""
     return [layer.id for layer in branches.lineage(db, branch)]
@@ -97,6 +101,6 @@ def _place_in(log: Log, name: str, record: Followed) -> int | None:
     for index in reversed(range(len(log.entries))):
         if log.entries[index].mark == record.mark and log.names[index] == record.name:
             # Made again within its first second, a branch has the same log in a newer file.
-            remade = len(log.entries) == 1 and log.stamp != record.stamp and log.stamp // 10**9 <= log.entries[0].at + 1
+            remade = len(log.entries) == 1 and log.stamp > record.stamp and log.stamp // 10**9 <= log.entries[0].at + 1
             return None if remade else index
     return -1 if log.birth is None or not record.tip else None

@@ -61,6 +61,10 @@ class Log(NamedTuple):
     def commits(self) -> set[str]:
         return {entry.new for entry in self.entries}
 
+    def after(self, mark: str) -> Sequence[Entry]:
+        """The entries since the one with this mark, or all if there is none such."""
+        return self.entries[max((at + 1 for at, entry in enumerate(self.entries) if entry.mark == mark), default=0) :]
+
 
 class Stay(NamedTuple):
     """A time during which a worktree had one branch, or one detached commit, checked out."""

@@ -97,7 +97,7 @@ class Graph:
 
     def load(self, commits: Iterable[str]) -> None:
         """Read the history of these commits in one go."""
-        if not (wanted := set(commits) - self._asked - self._parents.keys()):
+        if not (wanted := {commit for commit in commits if commit not in self._parents} - self._asked):
             return
         self._asked |= wanted
         present = self._repository.existing(wanted)

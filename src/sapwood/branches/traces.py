@@ -56,13 +56,14 @@ def _stays_of(repository: Repository, record: Followed, foreign: Collection[str]
     names, tip = {record.name}, record.tip
     found: list[reflog.Stay] = []
     for stay in repository.stays:
-        if stay.until < int(record.born) or names.isdisjoint(stay.names):
+        if stay.since < int(record.born) or names.isdisjoint(stay.names):
             continue
         if any(commit in foreign for commit in reflog.own_commits(stay.entries)):
             continue
         passed = {stay.arrived, *(entry.new for entry in stay.entries)}
         # A checkout that finds the branch somewhere else than it was left has found another branch of that name.
-        if stay.arrived in (tip, "") if found else (not tip or tip in passed):
+        is_ours = stay.arrived in (tip, "") if found else (not tip or tip in passed)
+        if is_ours and (stay.names[0] in names or tip != record.start):  # else another took the name for a while
             found.append(stay)
             names, tip = {stay.names[-1]}, stay.left
     return found

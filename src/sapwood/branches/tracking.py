@@ -80,9 +80,12 @@ class Tracker:
         """Whether the branch was used, deleted and made again within a second, so that its new log begins alike."""
         if log.birth is None or record.mark != log.birth.mark or 0 < record.stamp == log.stamp:
             return False
-        brief = (stay for stay in self.repository.stays if record.name in stay.names and stay.until == log.birth.at)
-        last_commits = {commit for stay in brief for commit in reflog.own_commits(stay.entries)[-1:]} - log.commits
-        return bool(last_commits and last_commits - {other.work for other in records.every(self.db)})
+        made = ((record.name,), log.birth.new, log.birth.at)
+        brief = (stay for stay in self.repository.stays if (stay.names[:1], stay.arrived, stay.until) == made)
+        strays = {commit for stay in brief for commit in reflog.own_commits(stay.entries)[-1:]}
+        for other in self.repository.logs.values() if strays else ():
+            strays.difference_update(reflog.own_commits(other.entries))
+        return bool(strays and strays - {other.work for other in records.every(self.db)})
 
     def _place_trunk(self) -> str:
         """The trunk keeps its memory whatever happens to its git branch. If that is gone, another takes over."""
@@ -167,8 +170,7 @@ class Tracker:
     def _with_work(self, record: Followed, log: reflog.Log, before: Followed) -> Followed:
         is_topic = self._is_topic_of(record)
         own = reflog.own_commits(log.entries, is_topic)
-        seen = max((index + 1 for index, entry in enumerate(log.entries) if entry.mark == before.mark), default=0)
-        passed = [before.work, *reflog.own_commits(log.entries[seen:], is_topic)]
+        passed = [before.work, *reflog.own_commits(log.after(before.mark), is_topic)]
         work = record.tip if record.tip in own or self._came_with_work(record, log) else passed[-1]
         self.news.passed[record.branch] = passed
         pushed = self.repository.remote_tips.get(record.name, "")
