@@ -43,7 +43,9 @@ def test_an_unrelated_prompt_gets_nothing(ask, prompt):
     assert ask(prompt) == Reply()
 
 
-@pytest.mark.parametrize("form", ["{request}\n{log}", "{log}\n\n{request}"])
+@pytest.mark.parametrize(
+    "form", ["{request}\n{log}", "{log}\n\n{request}", "{log}\n{request}\nThanks a lot for having a look."]
+)
 def test_the_request_is_found_at_either_end_of_a_paste(ask, form):
     assert ask(form.format(request="Why can it not reach the staging database?", log=LOG)).told == (PORT.id,)
 

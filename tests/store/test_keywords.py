@@ -16,6 +16,8 @@ from support import files_holding
         "use uses used using",
         "stop stopped stopping",
         "class classes",
+        "authenticate authentication",
+        "notify notifications",
         "café CAFE ｃａｆｅ",
         "Ошибка ошибка",
     ],

@@ -12,7 +12,7 @@ _TAG += r"|t[dhr]|table|tbody|thead|ul)(?:\s[^<>]{0,1000})?/?>"
 _ESCAPE = r"\\(?=[!-/:-@\[-`{-~])"
 _DECORATION = r"!\[|[][`*|]|--[-:]+|==+|~~+|__+|&(?:nbsp|#x?[0-9A-Fa-f]{1,6});"
 
-_WORD = r"[^\s!-/:-@\[-`{-~]+(?:['.][^\s!-/:-@\[-`{-~]+)*"
+WORD = r"[^\s!-/:-@\[-`{-~]+(?:['.][^\s!-/:-@\[-`{-~]+)*"
 _OPAQUE = r"[!-~]{25,}|(?=(?:\D*\d){3})[!-~]{6,}"
 _SHORT_TEXT_WORDS = 40
 
@@ -43,7 +43,7 @@ def passage(heading: str, text: str) -> str:
     whole = plain(f"{heading}\n{text}")
     if whole.count(" ") < _SHORT_TEXT_WORDS:
         return whole
-    words = [word for word in re.findall(_WORD, whole) if len(word) < 6 or not re.fullmatch(_OPAQUE, word)]
+    words = [word for word in re.findall(WORD, whole) if len(word) < 6 or not re.fullmatch(_OPAQUE, word)]
     return " ".join(_without_repeated_phrases(words))
 
 

@@ -41,18 +41,27 @@ def clearly_relevant(query: Query, ranked: Sequence[Match]) -> list[Match]:
 
 
 def _passes(query: Query, found: Match) -> bool:
+    return _section_passes(found, query.contents) if found.memory.kind == DOC else _fact_passes(found)
+
+
+def _fact_passes(found: Match) -> bool:
+    """A fact is one sentence, so sharing its subject says much more than sharing a word with a section does."""
+    coverage, subjects = found.wording.coverage, _subjects(found.wording.shared)
+    if found.similarity is None:
+        return subjects > 0 and coverage >= (0.25 if subjects > 1 else 0.5)
+    by_words = subjects > 1 and coverage >= 0.6
+    return by_words or found.similarity >= 0.5 or (found.similarity >= 0.35 and found.score >= 0.245)
+
+
+def _section_passes(found: Match, contents: int) -> bool:
+    """The more sections there are, the better the best of them matches by chance, so the floor rises with them."""
+    least = min(max(0.2 + 0.03 * math.log(contents + 1), 0.31), 0.47)
     wording, subjects = found.wording, _subjects(found.wording.shared)
-    if found.memory.kind != DOC:
-        # A fact is one sentence, so sharing its subject says much more than sharing a word with a section does.
-        if found.similarity is None:
-            return wording.coverage >= (0.25 if subjects > 1 else 0.5 if subjects else math.inf)
-        by_words = subjects > 1 and wording.coverage >= 0.6
-        return by_words or found.similarity >= 0.5 or (found.similarity >= 0.35 and found.score >= 0.245)
-    # The more sections there are, the better the best of them matches by chance.
-    least = min(max(0.2 + 0.03 * math.log(query.contents + 1), 0.31), 0.47)
     names_section = subjects > 0 and wording.title >= 0.5 and wording.coverage >= 0.5
     if found.similarity is None:
         return found.score >= least + (-0.05 if subjects > 3 else 0.03) and (subjects > 1 or names_section)
+    if found.similarity >= least + 0.25:
+        return True
     return found.score >= least and found.similarity >= (0.35 if subjects > 1 or names_section else 0.55)
 
 

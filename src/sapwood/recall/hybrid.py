@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple, Protocol
 
-from sapwood.model import KINDS
+from sapwood.model import KINDS, Memory
 from sapwood.recall import relevance
 from sapwood.recall.query import Query
 from sapwood.store import memories, versions
@@ -71,14 +71,30 @@ def _written_in(db: sqlite3.Connection, contents: list[int], scope: Scope) -> li
 
 
 def scored(
-    db: sqlite3.Connection, view: View, query: Query, found: list[Version], semantic: Semantic | None
+    db: sqlite3.Connection,
+    view: View,
+    query: Query,
+    by_keyword: list[Version],
+    semantic: Semantic | None,
+    scope: Scope,
+    neighbours: int,
 ) -> list[relevance.Match]:
-    """Each of these versions once, best first."""
-    distinct = list({version.id: version for version in found}.values())
-    cosines = semantic.similarities({version.content or 0 for version in distinct}) if semantic else {}
+    """The keyword matches and the query's nearest neighbours, best first."""
+    compared: dict[str, tuple[int, Memory, relevance.Wording]] = {}
+
+    def compare(found: list[Version]) -> None:
+        new = list({version.id: version for version in found if version.id not in compared}.values())
+        for version, memory in zip(new, memories.load(db, view.names, new), strict=True):
+            compared[version.id] = version.content or 0, memory, relevance.compare(query, memory)
+
+    compare(by_keyword)  # while the query is still being embedded
+    cosines: dict[int, float] = {}
+    if semantic and query.weights:
+        compare(semantic.nearest(view, neighbours, scope.kinds, scope.accepts))
+        cosines = semantic.similarities({content for content, _, _ in compared.values()})
     return relevance.ranked(
         [
-            relevance.match(query, memory, cosines.get(version.content or 0), bool(cosines))
-            for version, memory in zip(distinct, memories.load(db, view.names, distinct), strict=True)
+            relevance.match(memory, wording, cosines.get(content), bool(cosines))
+            for content, memory, wording in compared.values()
         ]
     )

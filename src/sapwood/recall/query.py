@@ -19,6 +19,7 @@ _SHORTEST_PREFIX = 4
 _FUNCTION_WORDS = """a about am an and any are as at be been but by can could did do does for from had has have how i
 if in is it its me my of on or our s should so some t than that the their them then there these they this those to us
 was we were what when where which who why will with would you your"""
+FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 
 
 class Query(NamedTuple):

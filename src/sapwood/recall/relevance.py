@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -50,9 +51,8 @@ def sentences(text: str) -> list[str]:
     return text.split("\n")
 
 
-def match(query: Query, memory: Memory, similarity: float | None, by_meaning: bool) -> Match:
+def match(memory: Memory, wording: Wording, similarity: float | None, by_meaning: bool) -> Match:
     """`by_meaning` says whether other memories have a similarity, in which case one that lacks it gets an estimate."""
-    wording = compare(query, memory)
     words = wording.bm25 + 0.2 * wording.sentence + 0.1 * wording.order + 0.07 * wording.title + 0.3 * wording.verbatim
     estimate = min(0.6 * words + 0.15 * by_meaning, 1.0)
     meaning = estimate if similarity is None else max(similarity, 0.0)
@@ -76,14 +76,14 @@ def compare(query: Query, memory: Memory) -> Wording:
         coverage=weight_in(query, shared) / total,
         bm25=sum(weights[term] * count / (count + damping) for term, count in counts.items()) / total,
         sentence=max((weight_in(query, sentence) for sentence in by_sentence), default=0.0) / total,
-        order=sum(query.pairs[pair] for pair in neighbours) / (sum(query.pairs.values()) or 1.0),
+        order=math.fsum(query.pairs[pair] for pair in neighbours) / (sum(query.pairs.values()) or 1.0),
         title=len(title & shared) / (len(title) or 1),
         verbatim=len(shared) == len(weights) and folded(query.text) in folded(f"{memory.heading} {memory.text}"),
     )
 
 
 def weight_in(query: Query, found: Sequence[str] | frozenset[str]) -> float:
-    return sum(query.weights[term] for term in query.weights.keys() & found)
+    return math.fsum(map(query.weights.__getitem__, query.weights.keys() & found))
 
 
 def folded(text: str) -> str:

@@ -63,9 +63,7 @@ def search(memories: Memories, text: str, limit: int, scope: Scope, semantic: Se
         if len(found) < count and sum(query.counts.values()) > _MATCH_BUDGET:
             found += first_visible(db, view, queries.possible(db, query), scope, count)
         found += first_visible(db, view, queries.verbatim(db, query), scope, count)
-        if semantic and query.weights:
-            found += semantic.nearest(view, count, scope.kinds, scope.accepts)
-        best = list(filter(_is_result, scored(db, view, query, found, semantic)))[:limit]
+        best = list(filter(_is_result, scored(db, view, query, found, semantic, scope, count)))[:limit]
     return [Hit(each.memory, round(each.score, 4), excerpt(query, each.memory, EXCERPT_CHARS)) for each in best]
 
 

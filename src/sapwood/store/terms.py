@@ -16,9 +16,7 @@ _LONGEST_WORD = 80
 _ACCENTS = dict.fromkeys(range(0x300, 0x370))
 # Thai to Myanmar, Khmer, kana, Han and Hangul, where a space does not mark off each word.
 _UNSPACED = ((0x0E00, 0x109F), (0x1780, 0x17FF), (0x3005, 0x9FFF), (0xAC00, 0xD7AF), (0x20000, 0x3FFFF))
-_DERIVATIONS = (
-    ("ization", ""), ("ication", "y"), ("ation", ""), ("ment", ""), ("tion", "t"), ("ate", ""), ("ize", ""), ("ly", "")
-)  # fmt: skip
+_DERIVATIONS = {"ization": "", "ification": "ify", "ation": "", "ment": "", "tion": "t", "ate": "", "ize": "", "ly": ""}
 
 
 def terms(text: str) -> list[str]:
@@ -57,8 +55,8 @@ def stem(word: str) -> str:
             doubled = len(rest) > 3 and rest[-1] == rest[-2] and rest[-1] not in "lsfz"
             word = rest[:-1] if doubled else rest + "e" * (len(rest) < 3 or rest.endswith(("at", "iz")))
             break
-    for ending, replacement in _DERIVATIONS:
-        if word.endswith(ending) and len(word) - len(ending) > 3:
+    for ending, replacement in _DERIVATIONS.items():
+        if word.endswith(ending) and len(word) - len(ending) + len(replacement) > 3:
             word = word[: -len(ending)] + replacement
             break
     return word.removesuffix("e") if len(word) > 3 else word
