@@ -149,6 +149,11 @@ def test_text_with_no_block_to_cut_at_still_fits(text):
     assert "".join("".join(section.text.split()) for section in sections) == "".join(text.split())
 
 
+def test_a_long_line_without_spaces_is_not_cut_inside_a_word():
+    text = ",".join(f'"w{n}":1' for n in range(2000))
+    assert words(" ".join(section.text for section in split(text, "a.md"))) == words(text)
+
+
 @settings(max_examples=150, deadline=None, derandomize=True, database=None)
 @given(
     st.lists(

@@ -17,7 +17,12 @@ WHOLE_CODE_TOKENS = 400
 # Markup costs no tokens, yet it must not make a piece of any length.
 _CHARACTERS_PER_TOKEN = 12
 _LONGEST_LEAD = 120
-_FINER_CUTS = (re.compile(r"(?<=[.!?;] )|(?<=[。！？])"), re.compile(r"(?<= )(?=\S)"), re.compile(r"(?s)(.{60})"))
+_FINER_CUTS = (
+    re.compile(r"(?<=[.!?;] )|(?<=[。！？])"),
+    re.compile(r"(?<= )(?=\S)"),
+    re.compile(r"(?<=\W)(?=\w)"),
+    re.compile(r"(?s)(.{60})"),
+)
 
 
 class Part(NamedTuple):
@@ -102,7 +107,7 @@ def _leaf(lines: list[str], block: Block, start: int, end: int, room: float) -> 
 
 
 def _within_line(part: Part, before: str, after: str, room: float, fineness: int) -> Iterator[Part]:
-    """Cut between sentences, then words, then anywhere."""
+    """Cut between sentences, then at spaces, then after punctuation, then anywhere."""
     if part.tokens <= room or fineness == len(_FINER_CUTS):
         yield part
         return
