@@ -49,6 +49,7 @@ class Jobs:
         self._learning.request(None)
 
     def visit(self, root: Path) -> None:
+        self._indexing.request(root)  # at once, since syncing waits for an import that is still running
         self._syncing.request(root)
 
     def index(self, root: Path) -> None:

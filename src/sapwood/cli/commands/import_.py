@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,11 +18,13 @@ from sapwood.cli.download import fetch_model
 from sapwood.cli.options import BranchOption, JsonOption, ProjectOption, workspace
 from sapwood.cli.output import console, print_json, say, warn
 from sapwood.docs import sync
+from sapwood.embed import model
 from sapwood.errors import InvalidInput
 from sapwood.text import plural
 from sapwood.workspace import Workspace
 
 _LISTED = 20
+_HEAD_START_FILES = 10
 
 
 def command(
@@ -42,7 +45,8 @@ def command(
         files = [path for path in paths if not remove and is_archive(path)]
         archives = [_import_archive(ws, file, dry_run) for file in files]
         named = [path for path in paths if path not in files]
-        with _progress_bar() as progress:
+        with _progress_bar() as bar:
+            progress = bar if dry_run else _with_head_start(ws, bar)
             if remove:
                 docs = sync.remove_paths(ws, named)
             else:
@@ -59,6 +63,19 @@ def command(
             client.nudge(ws)
     if result["problems"]:
         raise typer.Exit(1)
+
+
+def _with_head_start(ws: Workspace, bar: sync.Progress | None) -> sync.Progress:
+    """Have the worker embed while a large import is still being read, if the model needs no download."""
+    changed_files = count(1)
+
+    def advance(done: int, total: int) -> None:
+        if next(changed_files) == _HEAD_START_FILES and not model.problem(ws.config):
+            client.nudge(ws)
+        if bar:
+            bar(done, total)
+
+    return advance
 
 
 def _import_archive(ws: Workspace, file: Path, dry_run: bool) -> dict[str, Any]:
