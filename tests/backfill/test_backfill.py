@@ -88,6 +88,16 @@ def test_a_fix_keeps_its_time_is_redacted_and_reaches_the_next_session(repo, hom
     assert files_holding(home, secret) == []
 
 
+def test_an_old_lesson_gets_its_full_time_before_it_fades(repo):
+    claude_transcript("old", repo.root, FIXING, began=YESTERDAY - 90 * DAY)
+    repo.cli("backfill")
+
+    repo.cli("consolidate", "--now", iso_time(time.time() + 13 * DAY))
+    assert len(lessons(repo)) == 1
+    repo.cli("consolidate", "--now", iso_time(time.time() + 15 * DAY))
+    assert lessons(repo) == []
+
+
 def test_only_this_projects_sessions_are_read_in_any_worktree_or_subfolder(repo, tmp_path):
     other = Repo.create(tmp_path / "shop-two")
     repo.git("worktree", "add", "-q", tmp_path / "side", "-b", "side")

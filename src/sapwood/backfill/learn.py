@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,18 +12,16 @@ from functools import lru_cache, partial
 from itertools import islice
 
 from sapwood import learning, trace
+from sapwood.backfill import results
 from sapwood.backfill.find import Transcript, place_of
 from sapwood.backfill.ledger import Ledger
-from sapwood.branches import current, records
+from sapwood.branches import current
 from sapwood.clean import MAX_NAME_CHARS, admit
 from sapwood.errors import SapwoodError, StoreError
-from sapwood.facts.merge import merge as merge_memories
 from sapwood.hosts.transcripts.lines import Lines
 from sapwood.hosts.transcripts.readers import events
-from sapwood.model import DOC, FAILURE_MODE, WORKFLOW_SUCCESS, Event
-from sapwood.store import merge
-from sapwood.store.branches import ROOT
-from sapwood.store.database import transaction
+from sapwood.model import Event
+from sapwood.store.database import clock, transaction
 from sapwood.text import printable
 from sapwood.workspace import Workspace
 
@@ -53,7 +52,7 @@ def backfill(
     if not ws.is_on:
         raise SapwoodError("Sapwood is off for this project. Run `sapwood on` first.")
     report, ledger, done = Report(), Ledger(ws.db, ws.project.id), 0
-    before = _memories(ws.db)
+    before = results.everything(ws.db)
     for transcript in transcripts:
         lines = Lines(transcript.path)
         fresh = _fresh_events(ws, transcript, lines, ledger, report)
@@ -69,22 +68,10 @@ def backfill(
         report.unknown_lines += lines.unknown
         done += transcript.size
     if not dry_run:
-        _share_lessons_of_lost_branches(ws.db, report.branches)
+        results.share_lessons_of_lost_branches(ws.db, report.branches)
     report.already_seen -= report.sessions
-    report.memories.update(kind for _, kind in _memories(ws.db) - before)
+    report.memories.update(kind for _, kind in results.everything(ws.db) - before)
     return report
-
-
-def _share_lessons_of_lost_branches(db: sqlite3.Connection, names: set[str]) -> None:
-    """Git cannot say whether a branch that left no trace was merged. Its fixes and commands are likely still of use."""
-    for record in records.every(db):
-        if record.name in names and record.ended is not None and not record.tip:
-            merge.promote(db, record.branch, ROOT, strategy=merge_memories, kinds=(FAILURE_MODE, WORKFLOW_SUCCESS))
-
-
-def _memories(db: sqlite3.Connection) -> set[tuple[str, str]]:
-    """The id and kind of all that sessions can add, on any branch."""
-    return set(map(tuple, db.execute("SELECT id, kind FROM versions WHERE content IS NOT NULL AND kind != ?", (DOC,))))
 
 
 def _fresh_events(
@@ -124,11 +111,14 @@ def _moved(event: Event, old: str, new: str) -> Event:
 def _learn(ws: Workspace, batch: list[Event], ledger: Ledger, report: Report) -> list[Event]:
     """Returns those that took effect. The ledger is asked again under the lock, as another backfill may be running."""
     learned = []
+    worktrees = {root: place_of(ws.place, root) or ws.place for root in {event.root for event in batch}}
     with transaction(ws.db):
+        began = clock(ws.db)
         for event in filter(ledger.is_new, batch):
             try:
-                selection = current.select(ws.db, ws.place, event.branch, create=True, at=event.at)
-                if learning.apply(Workspace(ws.place, ws.config, ws.db, selection), event):
+                place = worktrees[event.root]
+                selection = current.select(ws.db, place, event.branch, create=True, at=event.at)
+                if learning.apply(Workspace(place, ws.config, ws.db, selection), event):
                     learned.append(event)
             except (StoreError, sqlite3.OperationalError):
                 raise
@@ -136,4 +126,5 @@ def _learn(ws: Workspace, batch: list[Event], ledger: Ledger, report: Report) ->
                 trace.record("backfill", error)
                 report.failed_events += 1
             ledger.note(event)
+        results.stamp_facts(ws.db, since=began, now=time.time())
     return learned
