@@ -38,8 +38,8 @@ def test_what_a_session_learns_stays_on_its_branch_until_the_merge(repo):
     repo.git("merge", "-q", "--squash", "topic")
     repo.git("commit", "-q", "-m", "Number invoices")
     repo.git("branch", "-D", "topic")
-    repo.drain()
     assert "per year" in repo.session().start()
+    repo.drain()
     assert "January" in " ".join(texts(repo, "--kind", "doc"))
     [topic] = [branch for branch in repo.json("branch", "list", "--all") if branch["name"] == "topic"]
     assert (topic["state"], topic["merged_into"]) == ("merged", ["main"])
