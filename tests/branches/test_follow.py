@@ -252,6 +252,21 @@ def test_a_merge_promotes_into_its_target_alone_and_onward_with_it(shop, method)
     assert shop.sees() == {"base", "develop", "topic"}
 
 
+@pytest.mark.parametrize("up_to_date", [True, False])
+def test_leaving_a_branch_by_rebasing_another_mixes_nothing_up(unwatched, up_to_date):
+    unwatched.start("other")
+    unwatched.git("checkout", "-q", "main")
+    if not up_to_date:
+        unwatched.commit({"elsewhere.txt": "x\n"})
+    unwatched.start("topic")
+    unwatched.git("rebase", "-q", "main", "other")
+    unwatched.git("checkout", "-q", "topic")
+    unwatched.commit({"topic.txt": "replaced\n", "topic.cfg": "replaced\n"})
+    unwatched.merge("squash", "topic")
+    unwatched.git("branch", "-D", "topic", "other")
+    assert unwatched.sees() == {"topic"}
+
+
 def test_a_merge_between_siblings_goes_one_way(shop):
     shop.start("a")
     shop.git("checkout", "-q", "-b", "b", "main")

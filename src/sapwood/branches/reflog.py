@@ -14,6 +14,7 @@ _CHECKOUT = "checkout: moving from "
 _RENAMED = "Branch: renamed "
 _COPIED = "Branch: copied "
 _CREATED = "branch: Created from "
+_ALREADY_REBASED = "rebase: checkout "
 _REBASED = "(finish): returning to " + BRANCH_PREFIX
 
 NameTest = Callable[[str], bool]
@@ -119,6 +120,10 @@ def as_stays(entries: Sequence[Entry]) -> list[Stay]:
             names = (*stay.names, before)
             found.append(stay._replace(names=names, left=entry.old, until=entry.at, entries=entries[first:index]))
             stay, first = Stay((after,), before, entry.new, "", entry.at, 0, ()), index
+        elif entry.message.startswith(_ALREADY_REBASED):
+            found.append(stay._replace(left=entry.old, until=entry.at, entries=entries[first:index]))
+            name = entry.message.removeprefix(_ALREADY_REBASED)
+            stay, first = Stay((name,), "", entry.new, "", entry.at, 0, ()), index
         elif (rebased := entry.message.partition(_REBASED)[2]) and rebased not in stay.names:
             # `git rebase main feature` goes to the branch without logging a checkout.
             start = next((at for at in range(index, first, -1) if "(start)" in entries[at].message), index)
