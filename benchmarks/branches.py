@@ -95,7 +95,7 @@ def recall(folder, data, scale):
     with sapwood.open(folder) as base:
         ids, vectors = data.fill(base, 20_000 // scale)
         edits = [edit(base, number, ids, data) for number in range(1000 // scale)]
-        for label, nearest_deleted in (("", 0), (", the 200 nearest deleted", 200)):
+        for label, nearest_deleted in (("", 0), (", the 100 nearest deleted", 100), (", the 200 nearest deleted", 200)):
             found = hidden = 0
             for branch, own, deleted in edits:
                 query = data.vectors(1)[0]

@@ -16,7 +16,8 @@ from sapwood.api.folder import Folder, dimension_of
 from sapwood.api.types import BranchInfo, Compaction, Diff, Hit, Record, Status
 from sapwood.errors import InvalidInput, NotFound, StoreError
 from sapwood.store import branches, compact, history, merge, versions
-from sapwood.store.branches import Branch
+from sapwood.store.branches import Branch, View
+from sapwood.store.database import clock, reading
 from sapwood.store.merge import Promotion, Strategy
 
 
@@ -30,6 +31,7 @@ class Collection:
         self._opened: Collection | None = (origin._opened or origin) if isinstance(origin, Collection) else None
         self._leave = None if isinstance(origin, Collection) else origin
         self._closed = False
+        self._seen: tuple[int, View] | None = None
 
     @property
     def name(self) -> str:
@@ -55,30 +57,30 @@ class Collection:
     def get(self, id: str) -> Record | None:
         """The record that this branch sees under the id, if any."""
         with self._use() as db:
-            view = branches.view_of(db, self._branch)
+            view = self._view(db)
             version = versions.lookup(db, view, [inputs.check_id(id)]).get(id)
             return records.read(db, view, version) if version else None
 
     def ids(self) -> list[str]:
         """Every id that this branch sees, sorted."""
         with self._use() as db:
-            view = branches.view_of(db, self._branch)
+            view = self._view(db)
             return sorted(version.id for version in versions.visible(db, view, [records.KIND]))
 
     def delete(self, ids: str | Iterable[str]) -> int:
         """Hide these records from this branch. Returns how many it saw."""
         with self._use() as db:
-            return records.hide(db, self._branch, branches.view_of(db, self._branch), inputs.id_list(ids))
+            return records.hide(db, self._branch, self._view(db), inputs.id_list(ids))
 
     def query(self, near: ArrayLike | str, k: int = 10, *, where: inputs.Where | None = None) -> list[Hit]:
         """The `k` visible records nearest to a vector or a text, among those whose metadata matches `where`."""
         k = inputs.check_count("k", k)
         matches = None if where is None else inputs.matcher(where)
         accept = None if matches is None else lambda version: matches(json.loads(version.data))
-        with self._use() as db:
+        with self._use() as db, reading(db):
             given = self._folder.model().query(near) if isinstance(near, str) else near
             vector = inputs.vector(given, "The query", dimension_of(db), self._folder.space.metric)
-            view = branches.view_of(db, self._branch)
+            view = self._view(db)
             self._folder.upkeep.before_query(db)
             return records.hits(db, view, self._folder.upkeep.index.nearest(db, view, vector, k, accept=accept))
 
@@ -183,6 +185,13 @@ class Collection:
             if self._closed or (self._opened and self._opened._closed):
                 raise StoreError(f"This handle on {self._folder.path} is closed. Open it again with sapwood.open.")
             yield db
+
+    def _view(self, db: sqlite3.Connection) -> View:
+        """Working out a deep branch's view costs a fifth of a query, so it is kept until anything changes."""
+        now = clock(db)
+        if self._seen is None or self._seen[0] != now:
+            self._seen = now, branches.view_of(db, self._branch)
+        return self._seen[1]
 
     def _sprout(self, name: str, *, snapshot: bool) -> Collection:
         history.check_name("branch", name)

@@ -25,6 +25,7 @@ from sapwood.store.database import connect, explain, get_meta, set_meta, transac
 
 DATABASE = "sapwood.db"
 INDEX = "sapwood-index"
+CACHE_KIB = 64 * 1024
 
 
 class Folder:
@@ -37,6 +38,7 @@ class Folder:
             resources.callback(_unlock, _lock(path))
             self._db = connect(path / DATABASE)
             resources.callback(self._db.close)
+            self._db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
             with self.use() as db, transaction(db):
                 self.space = _settle(db, dimension, metric, hnsw)
             self.upkeep = Upkeep(path / INDEX, self.space)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -51,17 +52,19 @@ def read(db: sqlite3.Connection, view: View, version: Version) -> Record:
     (stored,) = vectors.of_contents(db, [version.content or 0])
     text = contents.load(db, [stored.content])[stored.content].text
     vector = unpack([stored.vector])[0].copy()
-    return Record(version.id, vector, text, json.loads(version.data), view.names[version.branch])
+    return Record(version.id, vector, text, _metadata(version), view.names[version.branch])
 
 
 def hits(db: sqlite3.Connection, view: View, found: Sequence[Near]) -> list[Hit]:
     texts = contents.load(db, [version.content or 0 for version, _ in found])
     return [
-        Hit(
-            version.id, distance, view.names[version.branch], texts[version.content or 0].text, json.loads(version.data)
-        )
+        Hit(version.id, distance, view.names[version.branch], texts[version.content or 0].text, _metadata(version))
         for version, distance in found
     ]
+
+
+def _metadata(version: Version) -> dict[str, Any]:
+    return {} if version.data == "{}" else json.loads(version.data)
 
 
 def _embed(folder: Folder, batch: Sequence[Record]) -> dict[str, object]:

@@ -54,10 +54,10 @@ class Query:
                 return self._best([*found, *self._scan(after=upto)])
             if wanted == first and (few := self._among_few()) is not None:
                 return few
-            if wanted >= size:
+            if wanted >= size or (not filled and _fetch_to_trust(wanted, width) > MAX_FETCH):
                 break
             wanted = _fetch_to_trust(reach + self.count, width) if filled else 4 * wanted
-        return self._scan(after=0)
+        return self.exactly()
 
     def _verified(self, seqs: list[int], claimed: list[float], upto: int) -> tuple[list[Near], int]:
         """The nearest visible records among an index's results, and how far down those the last one lies."""
@@ -107,5 +107,8 @@ class Query:
 
 
 def _fetch_to_trust(reach: int, width: int) -> int:
-    """The far end of a graph search is its least accurate part, so the first `reach` results need a wider one."""
-    return 0 if reach <= NEIGHBOURS else reach * max(width, DEFAULT_EF_SEARCH) // NEIGHBOURS
+    """How wide a graph search must be for its first `reach` results to be as good as those that the audit saw.
+
+    Far neighbours are harder to find than near ones: widening only in proportion gave a recall of 0.988 at 200.
+    """
+    return 0 if reach <= NEIGHBOURS else int(max(width, DEFAULT_EF_SEARCH) * (reach / NEIGHBOURS) ** 1.5)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from sapwood.store.branches import ROOT, Span, View, view_of
@@ -117,12 +118,19 @@ def _seek(db: sqlite3.Connection, spans: Sequence[Span], ids: list[str]) -> list
 
 
 def _sift(db: sqlite3.Connection, spans: Sequence[Span], ids: list[str]) -> list[Version]:
-    ranked: dict[int, list[tuple[int, Span]]] = {}
-    for rank, span in enumerate(spans):
-        ranked.setdefault(span.branch, []).append((-rank, span))
+    ranked = _by_branch(tuple(spans))
     best: dict[str, tuple[int, int]] = {}
     for id, branch, seq in db.execute(f"SELECT id, branch, seq FROM versions WHERE id {_IN_LIST}", (json.dumps(ids),)):
         for rank, span in ranked.get(branch, ()):
-            if span.after < seq <= span.until:
-                best[id] = max(best.get(id, (rank, seq)), (rank, seq))
-    return load(db, (seq for _, seq in best.values()))
+            if span.after < seq <= span.until and (rank, seq) > best.get(id, (0, 0)):
+                best[id] = rank, seq
+    return load(db, [seq for _, seq in best.values()])
+
+
+@lru_cache(maxsize=16)
+def _by_branch(spans: tuple[Span, ...]) -> dict[int, list[tuple[int, Span]]]:
+    """Each branch's spans, with a rank that is higher for those that win."""
+    ranked: dict[int, list[tuple[int, Span]]] = {}
+    for rank, span in enumerate(reversed(spans)):
+        ranked.setdefault(span.branch, []).append((rank, span))
+    return ranked
