@@ -191,3 +191,15 @@ def test_links_are_followed_neither_to_read_nor_to_write(repo, ws, tmp_path, lin
 def test_any_text_and_key_come_back_from_a_file(text, key):
     written = THEIRS._replace(text=scrub(f"+++\n{text}", []), key=scrub(" ".join(printable(key).split()), []))
     assert card.parse(card.render(written)) == written
+
+
+@pytest.mark.parametrize("key", ["installer", ""])
+def test_a_teammates_other_answer_to_one_question_is_a_conflict(repo, ws, key):
+    repo.cli("remember", "Use pnpm", *(["--key", key] if key else []))
+    folder.write(ws.root, "a.md", THEIRS._replace(text="Use npm", key=key, kind="repo-fact"))
+    reconcile(ws)
+    (dispute,) = repo.json("conflicts")
+    assert [side["text"] for side in dispute["sides"]] == ["Use pnpm", "Use npm"]
+    assert "another memory disputes it" in repo.cli("brief")
+    repo.cli("resolve", dispute["id"])
+    assert repo.json("conflicts") == [] and "Use npm" not in repo.cli("brief")

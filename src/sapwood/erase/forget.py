@@ -15,7 +15,7 @@ from sapwood import client, launch, spool
 from sapwood.erase import leftovers, rows
 from sapwood.erase.report import Report, elsewhere, some
 from sapwood.erase.survey import every_version, newest, survey
-from sapwood.errors import InUse, SapwoodError, StoreError, WorkerUnavailable
+from sapwood.errors import IndexUnavailable, InUse, SapwoodError, StoreError, WorkerUnavailable
 from sapwood.facts.observe import LAST_FORGET
 from sapwood.store import keywords
 from sapwood.store.database import get_meta, set_meta, transaction
@@ -96,12 +96,21 @@ def _wipe_database(db: sqlite3.Connection) -> None:
 
 def _wipe_index(ws: Workspace, flag: str | None) -> None:
     deadline = time.monotonic() + WORKER_SECONDS
-    while not _erased_index(ws):
-        if time.monotonic() > deadline:
-            raise WorkerUnavailable(
-                "The worker does not answer: run `sapwood worker stop`, then `sapwood worker drain`."
-            )
-        time.sleep(0.05)
+    try:
+        while not _erased_index(ws):
+            if time.monotonic() > deadline:
+                raise WorkerUnavailable(
+                    "The worker does not answer: run `sapwood worker stop`, then `sapwood worker drain`."
+                )
+            time.sleep(0.05)
+    except IndexUnavailable:
+        if ws.config.index_url:  # the index drops a server's collection by itself once the server is back
+            _unflag(ws, flag)
+        raise
+    _unflag(ws, flag)
+
+
+def _unflag(ws: Workspace, flag: str | None) -> None:
     with transaction(ws.db):  # a forget that began meanwhile has set its own flag
         ws.db.execute("DELETE FROM meta WHERE key = ? AND value = ?", (UNFINISHED, flag))
 

@@ -17,6 +17,7 @@ from sapwood.workspace import Workspace
 WORDINGS = "one fact has several wordings"
 NEGATION = "one denies what another says"
 NUMBERS = "the numbers differ"
+TEAMMATE = "a teammate settled it differently"
 
 
 class Dispute(NamedTuple):
@@ -42,7 +43,7 @@ def disputes(facts: list[Memory]) -> list[Dispute]:
         if fact.data.get("rivals")
     ]
     for group in contradictions(facts):
-        found.append(Dispute(NEGATION if len({claim(f.text).negated for f in group}) > 1 else NUMBERS, tuple(group)))
+        found.append(Dispute(_reason(group), tuple(group)))
     return sorted(found, key=lambda dispute: max(side.last_seen for side in dispute.sides), reverse=True)
 
 
@@ -56,6 +57,13 @@ def resolve(ws: Workspace, side_id: str, now: float, both: bool = False) -> Memo
             kept = _accept(ws, dispute, chosen) if both else _overrule(ws, dispute, chosen, now)
         ws.memories.put(kept, revive=True)
         return kept._replace(branch=ws.memories.name)
+
+
+def _reason(group: list[Memory]) -> str:
+    claims = [claim(fact.text) for fact in group]
+    if len({each.topic for each in claims}) > 1:
+        return TEAMMATE
+    return NEGATION if len({each.negated for each in claims}) > 1 else NUMBERS
 
 
 def _side(fact: Memory, rival: Wording) -> Memory:

@@ -1,7 +1,8 @@
-"""Finds separate facts that say the same thing but for a number or a negation."""
+"""Finds separate facts that differ only in a number or a negation, or that settle one question differently."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 
 from sapwood.facts.claims import claim
@@ -11,10 +12,12 @@ from sapwood.model import Memory
 
 def contradictions(facts: Iterable[Memory]) -> list[list[Memory]]:
     """Groups of facts that disagree. In each the user's own come first, and then the newest."""
+    statements = [fact for fact in facts if is_statement(fact) and not fact.data.get("retired")]
+    contested = _contested_questions(statements)
     topics: dict[str, list[Memory]] = {}
-    for fact in facts:
-        if is_statement(fact) and not fact.data.get("retired"):
-            topics.setdefault(claim(fact.text).topic, []).append(fact)
+    for fact in statements:
+        question = _question(fact) if contested else ""
+        topics.setdefault(question if question in contested else claim(fact.text).topic, []).append(fact)
     groups = ([a for a in group if any(disagree(a, b) for b in group)] for group in topics.values() if len(group) > 1)
     return [sorted(group, key=lambda f: (authority(f), f.last_seen), reverse=True) for group in groups if group]
 
@@ -25,7 +28,8 @@ def outranking(fact: Memory, facts: Iterable[Memory]) -> list[Memory]:
         return []
     # Facts on one topic share every word, so a search for a long one spares a hook the parsing of all the others.
     anchor = max((word for word in claim(fact.text).words if word.isalpha() and len(word) > 4), key=len, default="")
-    for group in contradictions(other for other in facts if anchor in other.text.casefold()):
+    related = (other for other in facts if anchor in other.text.casefold() or "team" in (fact.source, other.source))
+    for group in contradictions(related):
         if fact.id in (ids := [each.id for each in group]):
             return [other for other in group[: ids.index(fact.id)] if disagree(fact, other)]
     return []
@@ -38,6 +42,23 @@ def disagree(a: Memory, b: Memory) -> bool:
     first, second = claim(a.text), claim(b.text)
     if first.negated != second.negated:
         return True
+    if _question(a) and _question(a) == _question(b):
+        return first.words != second.words
     # "Never use Node 16" and "never use Node 18" can both hold, and two keys name two things.
     named_apart = a.key and b.key and normal(a.key) != normal(b.key)
     return first.words != second.words and not first.negated and not named_apart
+
+
+def _question(fact: Memory) -> str:
+    """What a key or a choice of tool settles. Empty for a fact with neither."""
+    if fact.key:
+        return f"{fact.kind} {normal(fact.key)}?"
+    choice = claim(fact.text).choice
+    return f"{fact.kind} {choice}?" if choice else ""
+
+
+def _contested_questions(facts: list[Memory]) -> set[str]:
+    """The user's own answers to a question are merged into one fact. A teammate's stays apart, and may disagree."""
+    shared = {_question(fact) for fact in facts if fact.source == "team"} - {""}
+    asked = Counter(map(_question, facts)) if shared else Counter[str]()
+    return {question for question in shared if asked[question] > 1}

@@ -17,7 +17,10 @@ def fades_at(memory: Memory, prune_age_days: float) -> float | None:
     """When the fact goes if it is not seen again. Each session that confirmed it buys another period."""
     if is_saved(memory) or memory.data.get("rivals"):
         return None
-    return memory.last_seen + prune_age_days * DAY * min(memory.hits, LONGEST_LIFE)
+    # A lesson from an old transcript keeps its original times, but its period starts when it is learned.
+    learned = memory.data.get("backfilled")
+    since = max(memory.last_seen, learned) if isinstance(learned, (int, float)) else memory.last_seen
+    return since + prune_age_days * DAY * min(memory.hits, LONGEST_LIFE)
 
 
 def has_faded(memory: Memory, now: float, prune_age_days: float) -> bool:

@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from sapwood.branches import follow
 from sapwood.cli.options import BranchOption, JsonOption, ProjectOption, workspace
 from sapwood.cli.output import print_json, say
 from sapwood.errors import InvalidInput
@@ -29,6 +30,7 @@ def command(
     moment = time.time() if now is None else _moment(now)
     with workspace(project, branch) as ws:
         done = consolidate(ws, moment)
+        follow.collect(ws.db, moment)
     if as_json:
         print_json(done.to_json())
         return
