@@ -19,7 +19,7 @@ def last_work(
     db: sqlite3.Connection, repository: Repository, record: Followed, seen_at: float, is_topic: reflog.NameTest
 ) -> list[str]:
     """The tips of its own that the branch had after it was last seen, oldest first."""
-    foreign = _commits_of_namesakes(db, repository, record)
+    foreign = {record.start, *_commits_of_namesakes(db, repository, record)} - {record.work, ""}
     stays = _stays_of(repository, record, foreign)
     if stays and stays[-1].until >= int(seen_at):
         return _work_in(stays, record.work, is_topic)
@@ -39,7 +39,7 @@ def _commits_of_namesakes(db: sqlite3.Connection, repository: Repository, record
     logs = (log for log in repository.logs.values() if record.name in log.names)
     commits = {commit for log in logs for commit in reflog.own_commits(log.entries)}
     others = (records.get(db, branch) for branch, _ in records.bearers(db, record.name) if branch != record.branch)
-    return (commits | {other.work for other in others if other}) - {record.work, ""}
+    return commits | {other.work for other in others if other}
 
 
 def _shares_tip(db: sqlite3.Connection, repository: Repository, record: Followed) -> bool:
