@@ -95,6 +95,9 @@ RULES = (
          _THROWN + r"(?P<kind>(?:Type|Name|Attribute|Index|Key|ZeroDivision|UnboundLocal"
          r"|Recursion|NotImplemented|Overflow|Reference|Range)Error|\w+Warning(?=: .*\n?\Z)): (?P<message>.+)",
          "AttributeError: 'NoneType' object has no attribute 'total'"),
+    Rule("python", SETUP, "cannot import name",
+         r"cannot import name '\w+' from '[\w.]+'(?= \([^\n]{0,300}(?:-packages|/lib/python3))",
+         "ImportError: cannot import name 'Mapping' from 'collections' (/usr/lib/python3.11/collections/__init__.py)"),
     Rule("python", CODE, "cannot import name", r"cannot import name '\w+'(?: from '[\w.]+')?",
          "ImportError: cannot import name 'Cart' from 'shop.models' (/srv/shop/models.py)"),
     Rule("python", CODE, ".py:", r"^\S+\.py:\d+:\d+: (?P<message>[A-Z]+\d+\b.*)", "cart.py:1:8: F401 `os` is unused"),
