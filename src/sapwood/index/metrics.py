@@ -18,11 +18,6 @@ def unpack(blobs: Sequence[bytes]) -> Floats:
     return np.frombuffer(b"".join(blobs), dtype="<f4").reshape(len(blobs), -1)
 
 
-def pack(vector: Floats) -> bytes:
-    """A vector as it is stored."""
-    return np.asarray(vector, dtype="<f4").tobytes()
-
-
 def distances(metric: Metric, vectors: Floats, query: Floats) -> Floats:
     """From the query to each row: 1 - cosine, squared Euclidean distance, or 1 - inner product."""
     if metric == "l2":
