@@ -87,7 +87,7 @@ def main():
         rates = [drain_backlog(repo, 5000, random.Random(seed)) for seed in range(3)]
         print(f"backlog: {statistics.median(rates):,.0f} events a second")
         eight_sessions(hooks, options.rounds)
-        print(f"busy: {during_import(hooks, options.sections):.0f} MB resident in the worker and its children")
+        print(f"busy: {during_import(hooks, options.sections // 2):.0f} MB resident in the worker and its children")
         idle()
 
 

@@ -14,9 +14,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from pydoc_data.topics import topics
 
+import numpy as np
+
 from sapwood import client, projects, spool
+from sapwood.docs.sync import import_paths
 from sapwood.facts.remember import remember
+from sapwood.index.metrics import unpack
 from sapwood.model import Event
+from sapwood.store import vectors
 from sapwood.workspace import open_workspace
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -55,16 +60,25 @@ def write_docs(repo, folder, sections, chance):
 
 
 def populate(repo, sections, facts=200):
-    """Give the project its docs, its facts and one lesson. Returns the seconds that importing and embedding took."""
+    """Give the project its docs, its facts and one lesson. Returns the seconds that importing and indexing took.
+
+    The facts are embedded. A section's vector is a random mix of three facts' vectors, since embedding takes far longer
+    than all the rest and goes by the token at any size.
+    """
     chance = random.Random(1)
     teach_lesson(repo)
     with open_workspace(repo.root) as ws:
         for _ in range(facts):
             remember(ws, f"{phrase(chance, 8)} {phrase(chance, 8)}", None, None, None, time.time())
-    repo.drain()
-    write_docs(repo, "docs", sections, chance)
-    began = time.perf_counter()
-    repo.cli("import", "docs")
+        repo.drain()
+        client.stop_worker()
+        real = unpack([row.vector for row in vectors.after(ws.db, 0, facts)])
+        mixes = real[np.random.default_rng(1).integers(len(real), size=(sections, 3))].sum(axis=1)
+        mixes /= np.linalg.norm(mixes, axis=1, keepdims=True)
+        write_docs(repo, "docs", sections, chance)
+        began = time.perf_counter()
+        import_paths(ws, [repo.root / "docs"])
+        vectors.put(ws.db, zip(vectors.missing(ws.db), (mix.tobytes() for mix in mixes), strict=False))
     repo.drain()
     return time.perf_counter() - began
 

@@ -1,7 +1,5 @@
 """Answering one hook call. The worker runs this, and so does the hook itself when no worker answers."""
 
-from __future__ import annotations
-
 import json
 import os
 import time

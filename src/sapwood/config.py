@@ -1,7 +1,5 @@
 """Settings, from the user's TOML file and a repository's `.sapwood/config.toml`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Reading a git checkout: its files for what hooks need, the `git` program for the rest."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import NamedTuple

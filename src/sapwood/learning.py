@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 import time
+from collections.abc import Sequence
 
 from sapwood.facts import observe as facts
 from sapwood.learn import lessons
@@ -16,8 +17,11 @@ APPLIED_SECONDS = 7 * DAY
 APPLIED_ALWAYS_KEPT = 5000
 
 
-def apply(ws: Workspace, event: Event) -> bool:
-    """Learn from a cleaned event, in the transaction that records it as applied. False if it is a repeat."""
+def apply(ws: Workspace, event: Event, *, is_superseded: bool = False) -> bool:
+    """Learn from a cleaned event, in the transaction that records it as applied. False if it is a repeat.
+
+    An edit `is_superseded` if a later edit or stop of its session is in hand, which will write the session's summary.
+    """
     with transaction(ws.db):
         if event.session.startswith(PROBE_SESSION):
             set_meta(ws.db, "probe", event.session)
@@ -30,8 +34,19 @@ def apply(ws: Workspace, event: Event) -> bool:
             (event.session, event.host, event.at),
         )
         lessons.observe(ws, event)
-        facts.observe(ws, event)
+        if not is_superseded:
+            facts.observe(ws, event)
     return True
+
+
+def superseded_edits(events: Sequence[Event]) -> set[int]:
+    """The places of those among a batch of events."""
+    last = {
+        (event.session, event.branch): place
+        for place, event in enumerate(events)
+        if event.type == "edit" or (event.type == "stop" and not event.agent)
+    }
+    return {at for at, event in enumerate(events) if event.type == "edit" and at < last[event.session, event.branch]}
 
 
 def expire(db: sqlite3.Connection, now: float) -> None:

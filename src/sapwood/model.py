@@ -1,9 +1,8 @@
 """The types that pass between layers.
 
-They are named tuples because importing `dataclasses` would cost a hook as much as starting Python.
+They are named tuples because importing `dataclasses` would cost a hook as much as starting Python. For
+the same reason, a module that defines one on a hook's path does without postponed annotations, which `typing` compiles.
 """
-
-from __future__ import annotations
 
 import time
 from collections.abc import Mapping

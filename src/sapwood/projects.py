@@ -4,8 +4,6 @@ A project is a repository's git common directory, or a plain folder. The registr
 that survive a move, so nothing has to be written in the repository.
 """
 
-from __future__ import annotations
-
 import fcntl
 import json
 import os
@@ -111,7 +109,8 @@ def switch(project: Project, *, on: bool) -> None:
 
 
 def mark_active(root: Path) -> None:
-    write_atomic(paths.run_dir() / "active", os.fsencode(root), sync=False)
+    if last_active() != root:  # replacing a file makes ext4 flush it, which takes milliseconds
+        write_atomic(paths.run_dir() / "active", os.fsencode(root), sync=False)
 
 
 def last_active() -> Path | None:

@@ -4,8 +4,6 @@ Every pattern runs in linear time: a repeat is either bounded, or starts only wh
 it. A rule is compiled and run only if one of its cue words is in the text, which keeps hooks fast.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import NamedTuple

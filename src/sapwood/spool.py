@@ -43,10 +43,13 @@ def encode(event: Event) -> bytes:
 
 
 def read(file: Path) -> Event:
-    fields = json.loads(file.read_bytes().decode("utf-8", "surrogateescape"))
-    known = {name: value for name, value in fields.items() if name in Event._fields}
-    event = Event(**known)
-    return event._replace(edits=tuple(Edit(*edit) for edit in event.edits), told=tuple(event.told))
+    """Fields that a newer version added are left out."""
+    with open(file, "rb", buffering=0) as stream:
+        fields = json.loads(stream.read().decode("utf-8", "surrogateescape"))
+    fields.update(edits=tuple(Edit(*edit) for edit in fields["edits"]), told=tuple(fields["told"]))
+    if not all(isinstance(fields[name], str) for name in ("type", "host", "session", "branch", "root")):
+        raise TypeError("not an event")
+    return Event(**{name: fields[name] for name in Event._fields if name in fields})
 
 
 def waiting() -> list[Path]:
@@ -95,7 +98,7 @@ def rewrite(project: str, change: Callable[[Event], Event | None]) -> None:
             event = read(file)
         except FileNotFoundError:
             continue
-        except (ValueError, TypeError, AttributeError):
+        except (ValueError, TypeError, LookupError, AttributeError):
             file.unlink(missing_ok=True)
             continue
         changed = change(event)

@@ -1,7 +1,5 @@
 """The record of failures that were swallowed at a boundary, for `doctor` to show."""
 
-from __future__ import annotations
-
 import json
 import os
 import sqlite3

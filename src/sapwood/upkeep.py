@@ -10,9 +10,12 @@ from sapwood.facts.consolidate import consolidate
 from sapwood.learn import lessons
 from sapwood.model import DAY
 from sapwood.store import compact
-from sapwood.store.database import get_meta, set_meta, transaction
+from sapwood.store.database import clock, get_meta, set_meta, transaction
 from sapwood.team import sync as team
 from sapwood.workspace import Workspace
+
+# Superseded versions slow every read of a branch a little.
+WRITES_BETWEEN_COMPACTIONS = 3000
 
 
 def reconcile(ws: Workspace, now: float) -> None:
@@ -25,14 +28,20 @@ def reconcile(ws: Workspace, now: float) -> None:
 
 
 def tidy_if_due(ws: Workspace, now: float) -> None:
-    """Once a day: let old facts fade, and free what nothing needs any more."""
-    if abs(now - get_meta(ws.db, "tidied", 0.0)) < DAY:
-        return
+    """Once a day, let old facts fade. Then, and after many writes, free what nothing needs any more."""
+    is_new_day = abs(now - get_meta(ws.db, "tidied", 0.0)) >= DAY
+    if is_new_day:
+        _expire(ws, now)
+    if is_new_day or clock(ws.db) - get_meta(ws.db, "compacted", 0) > WRITES_BETWEEN_COMPACTIONS:
+        set_meta(ws.db, "compacted", clock(ws.db))
+        compact.compact(ws.db, now)
+
+
+def _expire(ws: Workspace, now: float) -> None:
     consolidate(ws, now)
     with transaction(ws.db):
         lessons.expire(ws, now)
         learning.expire(ws.db, now)
         set_meta(ws.db, "tidied", now)
-    compact.compact(ws.db, now)
     told.expire(now)
     spool.sweep(older_than=3600)

@@ -13,7 +13,7 @@ from sapwood import config, launch, projects, upkeep
 from sapwood.branches import current
 from sapwood.errors import IndexUnavailable, ModelUnavailable
 from sapwood.health import activity
-from sapwood.model import PROBE_SESSION, Event
+from sapwood.model import Event
 from sapwood.workspace import Connections, Workspace, git_branch
 from sapwood_worker.lane import Lane
 from sapwood_worker.learner import Learner
@@ -98,7 +98,6 @@ class Jobs:
         self.vectors.release()
 
     def _after_learning(self, events: list[Event]) -> None:
-        events = [event for event in events if not event.session.startswith(PROBE_SESSION)]
         activity.note(events)
         self._starting.update(Path(event.root) for event in events if event.type == "start")
         for root in {Path(event.root) for event in events}:

@@ -5,21 +5,19 @@ from __future__ import annotations
 import sqlite3
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from sapwood import config, git, learning, outage, paths, projects, spool, trace
-from sapwood.branches import current
+from sapwood import outage, paths, projects, spool, trace
 from sapwood.errors import StoreError
-from sapwood.model import Event
+from sapwood.model import PROBE_SESSION, Event
 from sapwood.store.database import explain, set_meta, transaction
-from sapwood.workspace import Connections, Workspace
+from sapwood.workspace import Connections
 from sapwood_worker import logs
+from sapwood_worker.batch import Batch
 from sapwood_worker.crashes import CrashGuard
 
 BATCH_EVENTS = 200
-TRIES = 2
 LONGEST_RETRY_SECONDS = 60.0
 _LOCK_WAIT_MILLISECONDS = 2000
 
@@ -54,14 +52,20 @@ class Learner:
         self.stuck = {project: stuck._replace(retry_at=0.0) for project, stuck in self.stuck.items()}
 
     def _apply_project(self, project_id: str, files: list[Path]) -> bool:
+        # What follows from learning is told once, at the end, so that it does not compete with a backlog.
+        latest: dict[tuple[str, str, str], Event] = {}
         try:
             while files:
                 size = 1 if self._guard.suspects(files[0]) else BATCH_EVENTS
-                self._apply_batch(project_id, files[:size])
+                for event in self._apply_batch(project_id, files[:size]):
+                    if not event.session.startswith(PROBE_SESSION):
+                        latest[event.root, event.host, event.type] = event
                 files = files[size:]
         except (StoreError, sqlite3.Error, OSError) as error:
             self._note_stuck(project_id, explain(error) if isinstance(error, sqlite3.Error) else error)
             return False
+        finally:
+            self._on_learned(sorted(latest.values(), key=lambda event: event.at))
         self.stuck.pop(project_id, None)
         return True
 
@@ -72,7 +76,7 @@ class Learner:
         wait = min(earlier.wait * 2, LONGEST_RETRY_SECONDS) if earlier else 1.0
         self.stuck[project_id] = Stuck(error, time.monotonic() + wait, wait)
 
-    def _apply_batch(self, project_id: str, files: list[Path]) -> None:
+    def _apply_batch(self, project_id: str, files: list[Path]) -> list[Event]:
         project = projects.by_id(project_id)
         if project is None or self._guard.is_fatal(files[0]):
             trace.record(
@@ -80,70 +84,17 @@ class Learner:
             )
             for file in files:
                 spool.set_aside(file)
-            return
+            return []
         db = self._connections.get(project)
         db.execute(f"PRAGMA busy_timeout = {_LOCK_WAIT_MILLISECONDS}")
-        batch = _Batch(project, db)
+        batch = Batch(project, db)
         # The files are read under the write lock, which `forget` holds while it rewrites them.
         with self._guard.applying(files), transaction(db):
-            failed = [file for file in files if not batch.apply(file)]
+            failed = batch.apply(files)
             set_meta(db, "last_write", time.time())
         for file in failed:
             spool.set_aside(file)
         for file in files:
             file.unlink(missing_ok=True)
         logs.log.info("learned", project=project_id, events=len(batch.events), set_aside=len(failed))
-        self._on_learned(batch.events)
-
-
-class _Batch:
-    """The events of one transaction."""
-
-    def __init__(self, project: projects.Project, db: sqlite3.Connection) -> None:
-        self.events: list[Event] = []
-        self._project, self._db = project, db
-        self._places: dict[str, tuple[projects.Place, config.Config]] = {}
-
-    def apply(self, file: Path) -> bool:
-        """False if the event itself is at fault. A failure of the database is raised, and the event keeps its turn."""
-        for _ in range(TRIES):
-            try:
-                with suppress(_Withdrawn), transaction(self._db):
-                    event = _read(file)
-                    learning.apply(self._workspace(event), event)
-                    self.events.append(event)
-                return True
-            except Exception as error:
-                if _is_store_failure(error) or not self._db.in_transaction:
-                    raise
-                failure = error
-        logs.failure("learn", failure)
-        return False
-
-    def _workspace(self, event: Event) -> Workspace:
-        if event.root not in self._places:
-            # The folder may have been moved, or the worktree removed, since the event.
-            root = next((Path(p) for p in (event.root, self._project.path) if Path(p).is_dir()), Path(event.root))
-            checkout = git.find_checkout(root)
-            place = projects.Place(self._project, root, checkout if checkout and checkout.root == root else None)
-            self._places[event.root] = place, config.load(root).config
-        place, settings = self._places[event.root]
-        selection = current.select(self._db, place, event.branch, create=True, at=event.at)
-        return Workspace(place, settings, self._db, selection)
-
-
-class _Withdrawn(Exception):
-    """`forget` removed the event while it waited."""
-
-
-def _read(file: Path) -> Event:
-    try:
-        return spool.read(file)
-    except FileNotFoundError:
-        raise _Withdrawn from None
-
-
-def _is_store_failure(error: Exception) -> bool:
-    if isinstance(error, sqlite3.OperationalError):
-        return any(sign in str(error) for sign in ("locked", "full", "I/O", "readonly", "unable to open"))
-    return isinstance(error, StoreError) or type(error) is sqlite3.DatabaseError
+        return batch.events

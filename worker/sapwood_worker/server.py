@@ -11,6 +11,7 @@ No answer sends a hook its own way, and makes a command start another worker.
 from __future__ import annotations
 
 import asyncio
+import gc
 import json
 import os
 import signal
@@ -72,6 +73,7 @@ class Server:
         listener = await asyncio.start_unix_server(self._handle, paths.socket_file().name, backlog=256)
         os.chmod(paths.socket_file().name, 0o600)
         launch.note_started()
+        gc.freeze()  # a full collection over the imported modules would hold up a reply for tens of milliseconds
         logs.log.info("started", pid=os.getpid(), version=version.VERSION)
         released = False
         while not self._leaving.is_set():

@@ -1,7 +1,5 @@
 """Which branch collection a worktree reads and writes."""
 
-from __future__ import annotations
-
 import sqlite3
 import time
 from typing import NamedTuple
@@ -101,7 +99,7 @@ def _catch_up(db: sqlite3.Connection, place: Place, by: float | None = None) -> 
 def _after_merges(db: sqlite3.Connection, branch: int, at: float) -> int:
     """Where a late event would be by now, had it been learned from at once."""
     passed = {branch}
-    while (record := records.get(db, branch)) and (merges := records.merges(db, branch)):
+    while branch != ROOT and (record := records.get(db, branch)) and (merges := records.merges(db, branch)):
         targets = [merge.target for merge in merges if at <= merge.at]
         if record.ended is None:  # it must go on seeing the event
             targets = [target for target in targets if target in records.lineage(db, branch)]

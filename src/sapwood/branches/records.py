@@ -1,7 +1,5 @@
 """What is recorded about the git branches that are followed."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Reading git's reflogs, which tell what happened to branches while nobody watched."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path

@@ -3,8 +3,6 @@
 There is no similarity threshold: two sentences are one fact only if the same words remain, in the same order.
 """
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -32,6 +30,7 @@ FRAMING = (
     r"\b(?:(?:in|for|on) (?:this|our|the) (?:repo|repository|project|codebase)|from now on|going forward"
     r"|any ?more|(?<=no )longer)\b|^(?:this|our|the) (?:repo|repository|project|codebase)(?= uses)"
 )
+_FRAMING_CUES = (" repo", " project", " codebase", "from now on", "going forward", "any more", "anymore", "no longer")
 NUMBER = r"(?<![a-z_\d])v?\d+(?:[.,]\d+)*"
 
 
@@ -44,7 +43,9 @@ class Claim(NamedTuple):
 
 @lru_cache(maxsize=2048)
 def claim(text: str) -> Claim:
-    plain = re.sub(FRAMING, " ", _lowered(text))
+    plain = _lowered(text)
+    if any(cue in plain for cue in _FRAMING_CUES):  # compiling a pattern takes a hook milliseconds
+        plain = re.sub(FRAMING, " ", plain)
     words = tuple(word for word in map(_word, plain.split()) if word and word not in FILLERS) or (text,)
     choice = ""
     if len(words) > 1 and words[0] in ("use", "prefer") and words[1] in FAMILY:
@@ -52,7 +53,9 @@ def claim(text: str) -> Claim:
         contrast = rf" (?:not|instead of|rather than|over) (?:{ALTERNATIVES[family].replace(' ', '|')})\b"
         words = ("use", *re.sub(contrast, "", " ".join(words)).split()[1:])
         choice = " ".join([family, *words[2:]])
-    topic = re.sub(NUMBER, "#", " ".join(word for word in words if word not in (NOT, "can", "will")))
+    topic = " ".join(word for word in words if word not in (NOT, "can", "will"))
+    if any(map(str.isdigit, topic)):
+        topic = re.sub(NUMBER, "#", topic)
     return Claim(words, topic, NOT in words, choice)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from sapwood.facts import retention
 from sapwood.learn import lessons
 from sapwood.model import DAY, SESSION, Event, Memory, memory_id
+from sapwood.store import memories, versions
 from sapwood.text import one_line
 from sapwood.workspace import Workspace
 
@@ -50,7 +51,15 @@ def summarise(ws: Workspace, event: Event) -> None:
     first_seen = earlier.first_seen if earlier else event.at
     ws.memories.put(Memory(id, SESSION, text, first_seen=first_seen, last_seen=event.at, data=data))
     if earlier is None:
-        for old in retention.surplus_sessions([s for s in ws.memories.all([SESSION]) if s.branch == ws.memories.name]):
+        _make_room(ws, id)
+
+
+def _make_room(ws: Workspace, id: str) -> None:
+    """The session in hand stays even if it is the oldest, as in a backfill, or each edit would begin it anew."""
+    view = ws.memories.view()
+    own = [each for each in versions.visible(ws.db, view, [SESSION]) if each.branch == ws.memories.branch]
+    for old in retention.surplus_sessions(memories.load(ws.db, view.names, own)):
+        if old.id != id:
             ws.memories.delete(old)
 
 

@@ -23,7 +23,7 @@ from sapwood.workspace import Workspace
 def known_marks(ws: Workspace, error: Error) -> set[str]:
     """What earlier fixes of this error did."""
     lesson = ws.memories.get(lookup.lesson_id(error))
-    lessons = [lesson] if lesson else list(lookup.of_same_shape(ws.memories.all([FAILURE_MODE]), error))
+    lessons = [lesson] if lesson else list(lookup.of_same_shape(ws.memories, error))
     return {mark for each in lessons for record in each.data.get("evidence", ()) for mark in marks_of(steps_in(record))}
 
 
@@ -74,7 +74,7 @@ def _lesson_for(ws: Workspace, error: Error, fix: Fix) -> Memory | None:
     """The lesson about this very error, or one about errors of its shape that this fix bears out."""
     if exact := ws.memories.get(lookup.lesson_id(error)):
         return exact
-    for lesson in lookup.of_same_shape(ws.memories.all([FAILURE_MODE]), error):
+    for lesson in lookup.of_same_shape(ws.memories, error):
         own_names = set(error.names) - set(lesson.data["names"])
         commands = " ".join(step.text for step in fix.steps if step.how not in EDITS)
         agrees = lesson.data["mark"] in marks_of(fix.steps)

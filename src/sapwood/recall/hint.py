@@ -10,6 +10,7 @@ from sapwood.learn.outcome import judge
 from sapwood.learn.signature import Error
 from sapwood.learn.toolchains import CODE, OTHER, SETUP
 from sapwood.model import FAILURE_MODE, Event, Memory, Reply
+from sapwood.store.shelf import facts_and_sessions
 from sapwood.text import age, plural
 
 if TYPE_CHECKING:
@@ -35,10 +36,14 @@ def hint(ws: Workspace, event: Event, already: Collection[str]) -> Reply:
 def _lessons(ws: Workspace, error: Error, *, is_main: bool) -> Iterator[Memory]:
     """The lesson about this very error. For the main error, then those about its shape and notes that quote it."""
     yield from ws.memories.get_many([lookup.lesson_id(error)])
-    lessons = ws.memories.all([FAILURE_MODE]) if is_main else []
-    yield from (each for each in lookup.of_same_shape(lessons, error) if error.wordy or lookup.is_general(each))
+    if not is_main:
+        return
+    yield from (each for each in lookup.of_same_shape(ws.memories, error) if error.wordy or lookup.is_general(each))
     if len(error.key.split()) >= _WORDS_TO_RECOGNISE:
-        yield from (each for each in lessons if each.source != "auto" and error.key in _plain(each.text))
+        notes = (
+            each for each in facts_and_sessions(ws.memories) if each.kind == FAILURE_MODE and each.source != "auto"
+        )
+        yield from (each for each in notes if error.key in _plain(each.text))
 
 
 def _plain(text: str) -> str:

@@ -1,20 +1,16 @@
 """Which facts may be told to an agent, and in what order."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from sapwood.facts import block, citations
 from sapwood.facts.claims import claim
 from sapwood.facts.contradictions import outranking
 from sapwood.facts.identity import USER_SOURCES, authority, is_saved, is_statement
 from sapwood.model import DAY, DOC, FAILURE_MODE, REJECTED_APPROACH, SESSION, Memory
-from sapwood.recall.shelf import facts_and_sessions
-
-if TYPE_CHECKING:
-    from sapwood.workspace import Workspace
+from sapwood.store.shelf import facts_and_sessions
+from sapwood.workspace import Workspace
 
 CAVEAT = "caveat"
 LEAST_TRUST = 0.3

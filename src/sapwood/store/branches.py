@@ -1,7 +1,5 @@
 """Branches, and what each one sees."""
 
-from __future__ import annotations
-
 import sqlite3
 import time
 from typing import NamedTuple

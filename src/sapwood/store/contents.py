@@ -1,7 +1,5 @@
 """Text, stored once by its digest and kept in step with the full-text index."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Iterable

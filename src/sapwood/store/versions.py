@@ -1,7 +1,5 @@
 """Writing versions of records, and finding the ones that a view sees."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence

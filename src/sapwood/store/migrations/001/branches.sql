@@ -22,7 +22,7 @@ CREATE TABLE versions (
     base INTEGER
 );
 CREATE INDEX versions_by_id ON versions (id, branch);
-CREATE INDEX versions_by_kind ON versions (branch, kind, path);
+CREATE INDEX versions_by_kind ON versions (branch, kind, path, id);
 CREATE INDEX versions_by_content ON versions (content);
 
 -- From `seq` on, the branch no longer sees what it wrote after `target`.

@@ -1,6 +1,4 @@
-"""A branch's facts and session summaries, parsed once per version, since the worker reads them at every start."""
-
-from __future__ import annotations
+"""A branch's facts and session summaries, parsed once per version, since the worker reads them again and again."""
 
 from typing import NamedTuple
 
