@@ -91,3 +91,8 @@ def test_each_unsafe_sample_is_refused(pattern, sample):
 )
 def test_ordinary_commands_are_safe(command):
     assert not is_unsafe(command)
+
+
+def test_characters_beyond_ascii_are_kept_and_do_not_crash_the_scanner():
+    for code in range(0x100, 0x110000, 0x777):
+        assert parse(f"echo '{chr(code)}' {{{chr(code)}")[0].words[1] == chr(code)
