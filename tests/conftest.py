@@ -25,6 +25,8 @@ def home(tmp_path_factory, monkeypatch):
     ]:
         if name != "GIT_SSL_CAINFO":
             monkeypatch.delenv(name)
+    monkeypatch.setenv("COLUMNS", "")  # readline exports it behind the back of os.environ
+    monkeypatch.delenv("COLUMNS")
     monkeypatch.setenv("HOME", str(user))
     monkeypatch.setenv("SAPWOOD_HOME", str(data))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
