@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 import onnxruntime
+import tokenizers
 from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
 
 from sapwood.config import Config
 from sapwood.embed.model import ensure
@@ -27,6 +28,18 @@ def usable_cores() -> int:
     return min(cores, _MOST_THREADS)
 
 
+def _tokenizer(recipe: Recipe) -> Any:
+    """Without the padding and the limit in its file. Python 3.10 has only the library's interface from before 1.0."""
+    library: Any = tokenizers
+    tokenizer = library.Tokenizer.from_file(recipe.tokenizer)
+    if hasattr(tokenizer, "compile"):
+        tokenizer.padding, tokenizer.truncation = None, library.Truncation(recipe.max_tokens)
+        return tokenizer.compile()
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(recipe.max_tokens)
+    return tokenizer
+
+
 class Embedder:
     """Turns text into unit vectors. Any number of threads may use it at once.
 
@@ -41,9 +54,7 @@ class Embedder:
         options.enable_mem_pattern = False  # it keeps a plan for each length of input
         options.log_severity_level = 4
         try:
-            tokenizer = Tokenizer.from_file(recipe.tokenizer)
-            tokenizer.padding, tokenizer.truncation = None, Truncation(recipe.max_tokens)
-            self._tokenizer = tokenizer.compile()
+            self._tokenizer = _tokenizer(recipe)
             self._session = onnxruntime.InferenceSession(recipe.weights, options, ["CPUExecutionProvider"])
             self._inputs = {input.name: input.type for input in self._session.get_inputs()}
             outputs = [output.name for output in self._session.get_outputs()]
