@@ -41,7 +41,7 @@ def needed_width(db: sqlite3.Connection, backend: Backend, metric: Metric, upto:
 
 def _distance_of_neighbour(db: sqlite3.Connection, metric: Metric, probes: Floats, rank: int, upto: int) -> Floats:
     """For each probe, how far its true neighbour of this rank is, with room for rounding."""
-    nearest = np.empty((len(probes), 0), np.float32)
+    nearest: Floats = np.empty((len(probes), 0), np.float32)
     for rows, matrix in scan.chunks(db):
         indexed = matrix[: sum(row.seq <= upto for row in rows)]
         measured = np.stack([distances(metric, indexed, probe) for probe in probes])

@@ -25,7 +25,7 @@ def chunks(db: sqlite3.Connection, after: int = 0) -> Iterator[tuple[list[Stored
 def ranked(db: sqlite3.Connection, metric: Metric, query: Floats, after: int = 0) -> list[int]:
     """The contents of the vectors stored after this one, nearest first."""
     contents: list[int] = []
-    measured = [np.empty(0, np.float32)]
+    measured: list[Floats] = [np.empty(0, np.float32)]
     for rows, matrix in chunks(db, after):
         contents += [row.content for row in rows]
         measured.append(distances(metric, matrix, query))
