@@ -45,7 +45,7 @@ def test_the_child_and_this_process_give_the_same_vectors_whatever_the_batch(chi
     alone = np.array([embedder.passage(text) for text in texts])
     assert child.passages(texts).result() == alone.tobytes() == embedder.passages(texts).tobytes()
     assert np.allclose(np.linalg.norm(alone, axis=1), 1)
-    assert np.argmax(alone @ np.frombuffer(child.query("a kitten on a rug").result(), "<f4")) == 0
+    assert texts[np.argmax(alone @ np.frombuffer(child.query("a kitten on a rug").result(), "<f4"))] == texts[0]
     assert abs(child.loaded.result()) < 0.15
 
 

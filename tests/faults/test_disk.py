@@ -52,7 +52,7 @@ def test_a_full_disk(repo, disk, worker_up):
     fill(disk)
     session = repo.session()
     assert fix in session.start() and fix in session.shell("npm test", 1, error)
-    assert "cannot be written" in repo.run("doctor").stdout
+    assert "free some space" in repo.run("doctor").stdout.lower()
     (disk / "filler").unlink()
     assert_all_is_well_again(repo, fix)
 
