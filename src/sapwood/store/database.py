@@ -100,7 +100,9 @@ def _open(path: Path, readonly: bool) -> sqlite3.Connection:
         _create(path)
     quoted = str(path.absolute()).replace("%", "%25").replace("?", "%3f").replace("#", "%23")
     timeout = 0.1 if readonly else BUSY_SECONDS
-    return sqlite3.connect(f"file:{quoted}?mode=rw", timeout, isolation_level=None, check_same_thread=False, uri=True)
+    return sqlite3.connect(
+        f"file:{quoted}?mode=rw", timeout=timeout, isolation_level=None, check_same_thread=False, uri=True
+    )
 
 
 def _create(path: Path) -> None:
