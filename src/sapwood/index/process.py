@@ -134,6 +134,9 @@ class _Child:
 
 def _environment(home: str) -> dict[str, str]:
     loader = {name: os.environ[name] for name in _LOADER_VARIABLES if name in os.environ}
+    # A new index is written from uninitialised heap, where an erased vector may lie. These have glibc's and
+    # macOS's allocators overwrite what is freed.
+    loader.update(MALLOC_PERTURB_="255", MallocScribble="1")
     return {**loader, "HOME": home, "LC_ALL": "C.UTF-8", "OPENBLAS_NUM_THREADS": "1"}
 
 
