@@ -27,6 +27,14 @@ def wait_until(condition, seconds=60):
     return value
 
 
+def has_ended(process):
+    """An orphan stays a zombie where nothing reaps it, as in some containers."""
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def files_holding(folder, text):
     """The files under `folder` in which a byte scan finds the text."""
     return [file for file in Path(folder).rglob("*") if file.is_file() and text.encode() in file.read_bytes()]

@@ -13,7 +13,7 @@ from sapwood.embed.embedder import Embedder
 from sapwood.embed.process import EmbedderProcess, EmbedderStopped
 from sapwood.embed.recipe import read_recipe
 from sapwood.errors import ModelUnavailable
-from support import wait_until
+from support import has_ended, wait_until
 
 PARENT = """
 import time
@@ -82,11 +82,4 @@ def test_a_busy_child_dies_with_a_killed_parent(home):
         child = psutil.Process(int(parent.stdout.readline()))
         assert child.cwd().startswith(str(home))
         parent.kill()
-
-    def is_gone():
-        try:
-            return child.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    wait_until(is_gone)
+    wait_until(lambda: has_ended(child))

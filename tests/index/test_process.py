@@ -14,7 +14,7 @@ from sapwood.index.backend import IndexDamaged, Space
 from sapwood.index.process import ChromaProcess
 from sapwood.store import vectors
 from sapwood.store.database import transaction
-from support import files_holding, wait_until
+from support import files_holding, has_ended, wait_until
 
 
 @pytest.fixture
@@ -71,14 +71,7 @@ def test_it_dies_with_a_parent_that_is_killed(tmp_path):
     with subprocess.Popen([sys.executable, "-c", code, tmp_path], stdout=subprocess.PIPE) as parent:
         child = psutil.Process(int(parent.stdout.readline()))
         parent.kill()
-
-    def is_gone():
-        try:
-            return child.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    wait_until(is_gone)
+    wait_until(lambda: has_ended(child))
     os.close(folders.lock(tmp_path))
 
 
