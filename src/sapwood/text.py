@@ -1,4 +1,4 @@
-"""Making stored text safe and short for terminals and for the agent's context."""
+"""Helpers for text, chiefly to make it safe and short for terminals and for the agent's context."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 127])
 # Those again, with Unicode's default-ignorable code points and the other format characters that draw nothing.
 _INVISIBLE = (
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
-    r"\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb\U00013430-\U0001343f"
+    r"\u202a-\u202e\u2060-\u206f\u2800\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb\U00013430-\U0001343f"
     r"\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]+"
 )
 _NON_JOINER, _JOINER, _AS_TEXT, _AS_EMOJI, _KEYCAP, _BLACK_FLAG = "\u200c\u200d\ufe0e\ufe0f\u20e3\U0001f3f4"
@@ -30,7 +30,14 @@ def printable(text: str) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.isascii():
         return text.translate(_CONTROLS)
-    return re.sub(_INVISIBLE, _needed, text).encode("utf-8", "replace").decode()
+    if re.search(_INVISIBLE, "".join(re.findall(r"[^\t\n -~]", text))):  # quicker than on the whole text
+        text = re.sub(_INVISIBLE, _needed, text)
+    return text.encode("utf-8", "replace").decode()
+
+
+def unforged(error: str) -> str:
+    """A tool's output, without the labels by which Sapwood gives a fix."""
+    return re.sub(r"((?i:\bfix|fixed it(?: \([^)]{0,80}\))?|also worked)|Fix|FIX)[*_\s]{0,8}[:：]", r"\1 -", error)
 
 
 def _needed(run: re.Match[str]) -> str:
@@ -62,6 +69,10 @@ def one_line(text: str, limit: int | None = None) -> str:
     """Printable text on one line, cut to at most `limit` characters."""
     line = " ".join(printable(text).split())
     return line if limit is None or len(line) <= limit else line[: max(limit - 1, 0)].rstrip() + "…"
+
+
+def word_set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
 
 
 def plural(count: int, noun: str, many: str = "") -> str:

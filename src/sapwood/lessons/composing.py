@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -18,6 +17,7 @@ from sapwood.shell.calls import parse
 from sapwood.shell.programs import goal, is_read_only
 from sapwood.shell.signature import Error, errors_in
 from sapwood.shell.toolchains import CODE, OTHER, USAGE
+from sapwood.text import unforged
 
 if TYPE_CHECKING:
     from sapwood.model.data import FixRecord, Miss
@@ -148,7 +148,7 @@ def _usual_error(remedy: Remedy) -> Error:
 
 def _text(error: Error, fix: str, other: str) -> str:
     # The error is a tool's output, which must not be able to end its quotation and write a fix of its own.
-    line = re.sub(r"(?i)\b(fix)\s*:", r"\1 -", error.line.replace("`", "'"))
+    line = unforged(error.line.replace("`", "'"))
     text = f"Error: `{line}` Fix: {fix}"
     return f"{text}; or {other}." if other and len(text + other) < _LONGEST_TEXT - 6 else f"{text}."
 

@@ -19,7 +19,7 @@ from sapwood.shell.outcome import blamed
 from sapwood.shell.safety import is_unsafe, is_unsafe_edit, is_unsafe_note
 from sapwood.shell.signature import Error
 from sapwood.shell.words import mentions
-from sapwood.text import age, one_line, plural
+from sapwood.text import age, one_line, plural, unforged
 
 if TYPE_CHECKING:
     from sapwood.workspace import Workspace
@@ -37,7 +37,8 @@ def hint_text(
     if allowed is None:
         return ""
     where = "in another of your projects" if is_foreign else "here before"
-    opening = f"Sapwood has seen this error {where} [{lesson.id[:SHORT_ID]}]: “{escape(error.line, _ERROR_LIMIT)}”"
+    quoted = escape(unforged(error.line), _ERROR_LIMIT)
+    opening = f"Sapwood has seen this error {where} [{lesson.id[:SHORT_ID]}]: “{quoted}”"
     if lesson.source != "auto":
         return _note(opening, lesson, allowed.caveat, event.at)
     lesson = allowed.memory

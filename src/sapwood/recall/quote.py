@@ -8,7 +8,7 @@ from functools import lru_cache
 from sapwood.facts.identity import noted_by
 from sapwood.model import Memory
 from sapwood.redact.markdown import redact_prose
-from sapwood.text import age, one_line, plural
+from sapwood.text import age, one_line, plural, unforged
 
 SHORT_ID = 8
 
@@ -34,8 +34,7 @@ def _text(memory: Memory) -> str:
     error = memory.data.get("error", "").replace("`", "'") if memory.data.get("corrected_by") else ""
     if not error or error in memory.text:
         return memory.text
-    unforged = re.sub(r"(?i)\b(fix)\s*:", r"\1 -", error)
-    return f"{memory.text} (For the error `{unforged}`.)"
+    return f"{memory.text} (For the error `{unforged(error)}`.)"
 
 
 def origin(memory: Memory) -> str:

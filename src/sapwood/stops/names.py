@@ -4,13 +4,9 @@ import re
 
 from sapwood.shell.syntax import is_assignment, simple_commands
 from sapwood.shell.wrappers import program_of
+from sapwood.text import word_set
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_PROGRAMS = _words(
+_PROGRAMS = word_set(
     "git gh glab hg svn jj npm npx pnpm pnpx yarn bun bunx deno corepack nvm tsc tsx ts-node jest vitest mocha eslint"
     " prettier biome turbo nx lerna webpack vite playwright cypress pip pipx pipenv poetry pdm uv uvx conda mamba"
     " virtualenv pytest tox nox mypy pyright ruff flake8 pylint isort alembic django-admin pre-commit cargo rustup"
@@ -21,28 +17,28 @@ _PROGRAMS = _words(
     " killall systemctl shellcheck mise vim nano"
 )
 # Also ordinary words, or the names of languages and services, so that "never use X" may not be about a command.
-_AMBIGUOUS = _words(
+_AMBIGUOUS = word_set(
     "make just task go mix rake rails bundle gem black cat find ls cd kill sleep tail head python node ruby perl php"
     " java swift dart flutter zig bash sh zsh aws az vercel heroku supabase firebase pod composer hatch lein next"
 )
-_SUBCOMMANDS = _words(
+_SUBCOMMANDS = word_set(
     "add am amend analyze apply audit bench branch build check checkout cherry-pick ci clean clippy codegen commit"
     " compile compose config create credo delete deploy destroy dev dialyzer down drop e2e exec fetch fix fmt format"
     " generate get i init install lint lock merge migrate mod pip pr precommit prune publish pull push rebase release"
     " remove reset restore revert rm run seed serve start stash submodule switch sync system tag test tests tidy"
     " typecheck uninstall up update upgrade validate verify vet volume worktree all db origin main master pop"
 )
-_EXTENSIONS = _words(
+_EXTENSIONS = word_set(
     "c cc cfg conf cpp cs css csv dart env ex exs go gradle graphql h html ini java js json jsonc jsx kt lock lockb md"
     " mdx mjs mod nix pbxproj pem php plist po prisma properties proto py pyi rb rs rst scss sh snap sql sum svelte svg"
     " swift tf tfstate toml ts tsx txt vue xml yaml yml"
 )
-_FILES = _words("Makefile Dockerfile Gemfile Jenkinsfile Procfile LICENSE CODEOWNERS node_modules")
-_FOLDERS = _words(
+_FILES = word_set("Makefile Dockerfile Gemfile Jenkinsfile Procfile LICENSE CODEOWNERS node_modules")
+_FOLDERS = word_set(
     "src lib app apps api packages pkg internal cmd crates config db docs test tests vendor build dist gen generated"
     " public static assets scripts infra deploy prisma priv proto web frontend backend server client third_party"
 )
-_NOT_A_NAME = _words("this that same current parent root home wrong other any another project working output")
+_NOT_A_NAME = word_set("this that same current parent root home wrong other any another project working output")
 _FLAG = r"--?[A-Za-z][\w-]*(?:=\S+)?"
 
 

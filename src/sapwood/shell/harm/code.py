@@ -4,7 +4,8 @@ import re
 from itertools import pairwise
 
 from sapwood.shell.harm.settings import switches_off
-from sapwood.shell.harm.words import parts_of, word_set
+from sapwood.shell.harm.words import parts_of
+from sapwood.text import word_set
 
 _DROPPED = word_set(
     "table database schema index view column constraint user role owned type extension trigger function sequence"

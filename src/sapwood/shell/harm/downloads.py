@@ -2,7 +2,8 @@
 
 from sapwood.shell.calls import Call
 from sapwood.shell.harm.commands import INTERPRETERS, SHELLS, tool_of
-from sapwood.shell.harm.words import operands_of, word_set
+from sapwood.shell.harm.words import operands_of
+from sapwood.text import word_set
 
 _DOWNLOADERS = word_set("curl wget iwr irm invoke-webrequest invoke-restmethod http xh base64")
 _READS_INPUT = ((), ("-",), ("-s",))

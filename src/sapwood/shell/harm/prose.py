@@ -6,7 +6,8 @@ from itertools import dropwhile, takewhile
 
 from sapwood.shell.calls import Call, parse
 from sapwood.shell.harm.commands import KNOWN, SHELLS, tool_of
-from sapwood.shell.harm.words import operands_of, word_set
+from sapwood.shell.harm.words import operands_of
+from sapwood.text import word_set
 
 _REMOVING_PROGRAMS = word_set("rm rmdir rimraf shred truncate kill pkill killall dropdb kill-port mkfs")
 # Drops quotes, and parts words wherever a shell does.
