@@ -174,6 +174,21 @@ Passwort: §
 
 # The name is near, and the value looks like a secret.
 NEAR = lines(r"""
+anytool -h db -u bob --port 1 -p § status
+anytool /u:bob /p:§ /v:host
+etcdctl --user root:§ get a
+hey -a bob:§ http://host
+pulumi config set --secret db §
+tailscale up --authkey §
+{ value: "§", name: "API_TOKEN" }
+password:⏎  value: §
+password: !secret |⏎  §
+password = \⏎    "§"
+secret: <<~TXT⏎  §⏎TXT
+ password ⏎----------⏎ §
+Stripe("§")  # secret key
+paste § into the token field
+authenticate with the key §
 Here is the API key: §
 The password for the staging db is §
 Remember that the staging API key is §.
@@ -205,6 +220,12 @@ the key for the maps is §
 """)
 
 ORDINARY = lines(r"""
+sudo -u ci mkdir -p build2024
+rsync -a host1:dir2024 .
+docker run -u node -p 3000:3000 app
+field = "email1"  # password reset form
+use argon2id for the password
+Password⏎--------⏎Choose a long one.
 docker run -d --name mongo -p 27017:27017 mongo:7
 docker run --name mysql -p3306:3306 mysql:8
 docker run --rm mongo -p 127.0.0.1:27017:27017

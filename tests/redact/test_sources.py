@@ -108,3 +108,16 @@ def test_naming_a_secret_file_is_not_reading_it(command, output):
 
 def test_the_rest_of_a_command_that_writes_a_secret_file_stays():
     assert withhold("echo A=b >> .env && npm test", "ok") == ("echo [redacted] >> .env && npm test", "ok")
+
+
+@pytest.mark.parametrize(
+    "command", ["fly auth token", "argocd account generate-token", "printenv STRIPE_KEY", "base64 -d <<< $TOKEN"]
+)
+def test_any_program_that_is_asked_for_a_secret_loses_it_and_keeps_its_words(command):
+    assert withhold(command, "Created for bob:\nFake7q2Zk9x41\n")[1].count("Fake7q2") == 0
+    assert withhold(command, "Error: not logged in")[1] == "Error: not logged in"
+
+
+@pytest.mark.parametrize("command", ["git checkout token", "grep -r token .", "pytest tests/token", "gh auth status"])
+def test_a_command_that_only_mentions_one_keeps_its_output(command):
+    assert withhold(command, "at 7q2Zk9x41abc")[1] == "at 7q2Zk9x41abc"

@@ -40,7 +40,7 @@ def assigned(text: str, name: Name) -> list[Span]:
     if text[name.end] == ":" and re.search(r"\$\{[\w.]*$", line_before(text, name)):
         fallback = match_at(r":(?![?+]|\d{1,3}[:}])[-=]?([^}\n]{1,512})\}", text, name.end)
         return [fallback.span(1)] if fallback and is_secret(fallback[1], name) else []
-    if binding["sign"].startswith((" =", " :")) and (wrapped := match_at(r"\n[ \t+]{1,40}(?=[\"'])", text, at)):
+    if binding["sign"].startswith((" =", " :")) and (wrapped := match_at(r"\\?\n[ \t+]{1,40}(?=[\"'])", text, at)):
         at = wrapped.end()
     if conversion := match_at(rf"{_CONVERSION}(?:default=)?", text, at):
         return string_at(text, conversion.end(), name)
@@ -106,7 +106,7 @@ def _unquoted(text: str, at: int, name: Name, sign: str) -> list[Span]:
 def block(text: str, name: Name) -> list[Span]:
     """A value on the lines below its name, as in YAML, a here-document or a string in triple quotes."""
     opening = match_at(
-        r"[\"']?:(?P<mark> [|>][-+\d]{0,2})? *\n| ?= ?(?P<end>\"\"\"|'''|<<[-~]?[A-Z]+)\n", text, name.end
+        r"[\"']?:(?: !\w+)?(?P<mark> [|>][-+\d]{0,2})? *\n| ?[=:] ?(?P<end>\"\"\"|'''|<<[-~]?[A-Z]+)\n", text, name.end
     )
     if opening is None or name.is_plural:
         return []

@@ -25,11 +25,11 @@ from sapwood.redact.values import STRING, Span, is_code, is_password_like
 
 _OTHER_FIELD = r"""["']?(?!(?i:name|key|value|default))\w{1,20}["']? {0,20}[:=] ?[^\n{}]{1,120}\n(?:\+?[ \t]{0,60})"""
 _VALUE_FIELD = (
-    rf"""["']?(?:</[\w-]+>|(?: [^<>\n]{{0,80}})?>)?(?:[\s,{{+]{{1,60}}(?:{_OTHER_FIELD}){{0,3}}| --)?"""
+    rf"""["']?(?::(?=\n +value:)|</[\w-]+>|(?: [^<>\n]{{0,80}})?>)?(?:[\s,{{+]{{1,60}}(?:{_OTHER_FIELD}){{0,3}}| --)?"""
     r"""(?:["']?(?:\w{1,12}:|Parameter)?(?i:value|default|content)["']? {0,20}[:=] ?|(?<=--)value[ =]"""
     r"|<(?:[\w-]{0,12}value|string)>)"
 )
-_VALUE_ABOVE = r"""value: ["']?([^\s"']+)["']?\n *name: $"""
+_VALUE_BEFORE = r"""(?i:value)["']? ?[:=] ?["']?([^\s"',]+)["']?[\s,]{1,60}["']?(?i:name|key)["']? ?[:=] ?["']?$"""
 _ELEMENT_START = r"(?:<[\w:.]*|<(?!label|a |button)\w+ (?:name|key)=[\"'][\w.]*)$"
 _ELEMENT_CONTENT = r"[\"']?(?: [^<>\n]{0,200})?>\s{0,80}(?:<!\[CDATA\[)?([^<\s][^<\n]{0,4096}?)(?:\]\]>)?\s{0,80}</"
 _LAST_CELL = r"[*`]{0,2} {0,40}[|│] {0,40}`?([^\s|│`]{1,512})`? {0,80}[|│] *(?:\n(?![|│ ]*[-:─])|\Z)"
@@ -77,9 +77,9 @@ def _paired(text: str, name: Name) -> list[Span]:
     """The name in one field and the value in the next, or an XML element and its content."""
     if field := match_at(_VALUE_FIELD, text, name.end):
         return [] if is_code(text[slice(*word_at(text, field.end()))]) else literal_at(text, field.end(), name)
-    if text.endswith("name: ", 0, name.start):
-        above = re.compile(_VALUE_ABOVE).search(text, max(name.start - 600, 0), name.start)
-        return [above.span(1)] if above and is_secret(above[1], name) else []
+    is_field = re.search(r"(?i)name|key", text[max(name.start - 9, 0) : name.start])
+    if is_field and (before := re.compile(_VALUE_BEFORE).search(text, max(name.start - 600, 0), name.start)):
+        return [before.span(1)] if is_secret(before[1], name) else []
     element = match_at(_ELEMENT_CONTENT, text, name.end)
     is_tag = element and re.search(_ELEMENT_START, line_before(text, name))
     return [element.span(1)] if element and is_tag and is_secret(element[1], name) else []

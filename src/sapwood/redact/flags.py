@@ -7,7 +7,7 @@ are patterns over whatever follows a program's name.
 import re
 from collections.abc import Iterator
 
-from sapwood.redact.values import Span, is_path, is_placeholder
+from sapwood.redact.values import Span, is_password_like, is_path, is_placeholder, is_random
 
 # To the end of the command: past quoted text and line continuations.
 _ARGUMENTS = r"""["']?((?:[^\n|;&'"`\\]|\\[\s\S]|'[^']{0,4096}'|"[^"]{0,4096}"){1,2000})"""
@@ -33,11 +33,11 @@ _ANY_VARIABLE = rf"(?<![\w-])(?:--from-literal=[\"']?)?\w[\w.-]{{0,64}}={_VALUE}
 _PROGRAMS = {
     ("mysql", "mariadb"): rf"{_attached('-p')}|^ (?:\S+ ){{0,6}}password {_VALUE}$",
     ("7z", "unrar"): _attached("-p"),
-    ("mongo", "login", "twine", "cypher-shell", "-keychain"): _flag("-p(?![a-z]+-)"),
+    ("mongo", "login", "twine", "useradd", "beeline", "cypher-shell", "-keychain"): _flag("-p(?![a-z]+-)"),
     ("sshpass",): rf"^ -p ?{_VALUE}",
     ("redis-cli", "valkey-cli"): _flag("-a|(?i:auth)(?= )"),
-    ("sqlcmd", "zip", "mosquitto_", "ipmitool"): _flag("-P"),
-    ("ldap", "-generic-password"): _flag("-w"),
+    ("sqlcmd", "security import", "zip", "mosquitto_", "ipmitool"): _flag("-P"),
+    ("ldap", "vsql", "-generic-password"): _flag("-w"),
     ("ssh-keygen",): _flag("-[NP]"),
     ("openssl",): rf"\bpass:{_VALUE}|{_flag('-[kK](?= )')}",
     ("nuget",): _flag("-k"),
@@ -57,12 +57,27 @@ _PROGRAMS = {
     ("convertto-securestring",): rf"^(?: -String)? {_VALUE}",
     ("vault login", "cargo login"): rf"^ (?!\w+=)(?=\S{{0,200}}\d){_VALUE}",
     ("secret set", "secrets set", "create secret", "kv put"): f"{_flag('--body|--value|-b(?= )')}|{_ANY_VARIABLE}",
+    ("--secret",): rf"^ [A-Za-z][\w:.-]{{0,64}} (?=\S{{0,200}}\d){_VALUE}\s*$",
+    ("alias set",): rf"^ \S+ http\S+ \S+ {_VALUE}",
+    ("snmp",): _flag("-[cAX]"),
     ("secretsmanager",): _flag("--secret-string"),
 }
 _CUES = [(cue, pattern) for cues, pattern in _PROGRAMS.items() for cue in cues]
+# Whatever the program, a password follows its user: `-u bob -p …` and `-u bob:…`.
+_LOGIN_CUES = (" -u", " -a ", "--user", "--auth", "/u:")
+_USER = r"""[ =:]["']?[\w@.\\-]{1,64}["']?"""
+_OTHER_FLAG = rf"{_GAP}-\S{{1,40}}(?: [^\s|;&-]\S{{0,80}})?"
+_LOGIN = (
+    rf"(?<!\S)(?:-[uU]|--(?:auth-)?user(?:name)?|/u){_USER}"
+    rf"(?::|(?:{_OTHER_FLAG}){{0,3}}?{_GAP}(?:-[pP]w?|-ap|/p)(?:{_GAP}|[=:])){_VALUE}"
+)
+_BASIC_AUTH = rf"(?<!\S)(?:-[aA]|--auth){_USER}:{_VALUE}"  # or a host and a path, so it must be random
 
 
 def flag_values(text: str, lowered: str) -> Iterator[Span]:
+    if any(cue in lowered for cue in _LOGIN_CUES):
+        yield from (span for span in _values(text, _LOGIN, 0) if is_password_like(text[slice(*span)]))
+        yield from (span for span in _values(text, _BASIC_AUTH, 0) if is_random(text[slice(*span)]))
     for cue, pattern in _CUES:
         at = lowered.find(cue)
         while at >= 0:

@@ -1,6 +1,7 @@
 """Reading the string or word at a place in a text, and judging it by the name that it is bound to."""
 
 import re
+from functools import cache
 
 from sapwood.redact.names import CERTAIN, FAINT, Name, rate, words_of
 from sapwood.redact.values import STRING, Span, is_password_like, is_path, is_placeholder, is_random
@@ -8,10 +9,11 @@ from sapwood.redact.values import STRING, Span, is_password_like, is_path, is_pl
 ERROR_WORDS = r"(?i)error|fail|cannot|could not|unable|missing|invalid"
 _MESSAGE = r"\b(?:must|required|invalid|missing|enter|cannot)\b"
 _BARE = r"[a-z]{4}(?: [a-z]{4}){3}(?![^\n])|[^\s\"'`]{1,512}"
+_compiled = cache(re.compile)  # quicker than the module's own cache
 
 
 def match_at(pattern: str, text: str, at: int) -> re.Match[str] | None:
-    return re.compile(pattern).match(text, at)
+    return _compiled(pattern).match(text, at)
 
 
 def line_before(text: str, name: Name) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from sapwood.text import word_set
+
 # How much a name tells: `key` says little, `token` more, and `password` all.
 NONE, FAINT, LIKELY, CERTAIN = range(4)
 
@@ -14,37 +16,33 @@ _CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 _MAX_NAME = 64
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 _CERTAIN_ENDINGS = (
-    "password", "passwd", "passphrase", "passcode", "passwort", "secret", "apikey", "secretkey", "accesskey",
+    "password", "passwd", "passphrase", "passcode", "passwort", "secret", "apikey", "authkey", "secretkey", "accesskey",
     "authtoken", "accesstoken", "apitoken", "psk", "senha",
 )  # fmt: skip
 _SHORT_PASSWORDS = ("pass", "pwd", "pw")
-_NOT_PASSWORDS = _words("bypass compass surpass overpass subpass multipass lowpass highpass askpass getpass oldpwd")
-_LIKELY = _words("token credential cred auth salt mnemonic passe pat")
+_NOT_PASSWORDS = word_set("bypass compass surpass overpass subpass multipass lowpass highpass askpass getpass oldpwd")
+_LIKELY = word_set("token credential cred auth salt mnemonic passe pat")
 # Before "key", "token" or "pass", these make it a secret.
-_SECRET_KINDS = _words(
+_SECRET_KINDS = word_set(
     "api access secret private account signing encryption master license licence client auth app admin root db bot"
     " refresh bearer subscription shared hmac jwt deploy consumer github gitlab gh npm slack smtp mail user"
     " unseal recovery"
 )
 # Before "key" or "token", these make it something else, as a rule.
-_OTHER_KINDS = _words(
+_OTHER_KINDS = word_set(
     "primary foreign sort partition cache storage query idempotency unique row object meta hot"
     " max min next page cancellation design unexpected"
 )
 # Before any of them, these make it a switch.
-_SWITCHES = _words("has is no use show hide require needs without public publishable")
+_SWITCHES = word_set("has is no use show hide require needs without public publishable")
 # After it, these leave it a secret: `SECRET_KEY_BASE`, `PASSWORD_PROD`.
-_VARIANTS = _words(
+_VARIANTS = word_set(
     "base value val str string text plain raw hex b prod production dev staging test live old new v"
     " confirm confirmation again default local backup primary secondary"
 )
 # After it, these say something about a secret and are none: `TOKEN_URL`, `passwordFile`.
-ABOUT = _words(
+ABOUT = word_set(
     "id ids uuid name names file path dir url uri arn ref type kind count length len size limit ttl version sha commit"
     " digest fingerprint request trace stdin env var field label usage prefix at error user username host branch"
 )

@@ -11,7 +11,9 @@ _STATES = (
     r"\w+(?:ed|ing|ly|ble|ive|ent|ect|lid|ory|ary|less)|wrong|weak|short|long|blank|fine|ok|okay|secure|safe|right"
 )
 _VERB = r"[*`\"']{0,2}(?P<whose>(?: [\w@.'-]{1,40}){0,6}?)(?: (?:is|was|to|be)(?: now)?:? |: |'s | ?[是为為は] ?)"
-_VALUE_FIRST = r"(?<!\S)[`\"']?([^\s`\"']{6,})[`\"']? (?:is|as) (?:the|my|our|your) (?:\w+ ){0,2}$"
+_LINKS = ("is", "as", "for", "into")
+_VALUE_FIRST = rf"""(?<!\S)[`"']?([^\s`"']{{6,}})[`"']? (?:{"|".join(_LINKS)}) (?:the|my|our|your) (?:\w+ ){{0,2}}$"""
+_COMMENTED = r"[\"']([^\s\"']{6,})[\"'][);,]{0,3} +(?:#|//) (?:\w+ ){0,2}$"
 _WORD = r"[\w+/!@#$%^*~.-]{6,}=*"
 _NOT_A_SECRET = r"\.[a-z]{1,5}(?![A-Za-z0-9])|/[a-z_-]{3,}/|^\d{4}-?\d\d-?\d\dT"  # a file, a host, a path or a time
 _OPENERS = ("'", '"', "`", "{", "[[", ": ", "→ ", "> ", "| ", "\n")
@@ -37,9 +39,11 @@ def said_after(text: str, name: Name) -> list[Span]:
 
 
 def said_before(text: str, name: Name) -> list[Span]:
-    """As in "use … as the password"."""
+    """As in "use … as the password", or a string with a comment that says what it is."""
     before = line_before(text, name)
-    said = re.search(_VALUE_FIRST, before) if " is " in before or " as " in before else None
+    said = re.search(_VALUE_FIRST, before) if any(f" {link} " in before for link in _LINKS) else None
+    if said is None and ("#" in before or "//" in before) and match_at(r"(?: key)?(?:\n|\Z)", text, name.end):
+        said = re.search(_COMMENTED, before)
     if said is None or not is_secret(said[1], name):
         return []
     is_quoted = said.start(1) > said.start() and name.text == "password"
@@ -59,7 +63,8 @@ def listed(text: str, name: Name) -> list[Span]:
 def near(text: str, name: Name) -> list[Span]:
     """The first random-looking word on the rest of the line, or alone on the next one."""
     if name.strength == FAINT:
-        if name.text.lower() != "key" or not text.startswith((" is ", " for "), name.end):
+        is_spoken_of = text.startswith((" is ", " for "), name.end) or text.endswith("with the ", 0, name.start)
+        if name.text.lower() != "key" or not is_spoken_of:
             return []
         name = name._replace(strength=LIKELY)
     if text[name.start - 1 : name.start] == "/" or match_at(r"/|\.[a-z.]{1,20}[:(]", text, name.end):

@@ -15,7 +15,14 @@ _NAMES = frozenset(
      "secrets.toml", ".credentials.json", "application_default_credentials.json")
 )  # fmt: skip
 _SUFFIXES = (".env", ".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".tfvars", ".tfstate", ".ppk", ".secret")
-_PATH_ENDINGS = (".aws/credentials", ".kube/config", ".docker/config.json", "gh/hosts.yml", ".cargo/credentials")
+_PATH_ENDINGS = (
+    ".aws/credentials",
+    ".kube/config",
+    ".docker/config.json",
+    "gh/hosts.yml",
+    ".cargo/credentials",
+    "/etc/shadow",
+)
 _MOUNTED = "/run/secrets/"
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
 # Attributes in code, which end like the name of a secret file.
@@ -23,7 +30,7 @@ _CODE = (
     r"(?:process|import|self|this|os|app|config|Rails|Mix|Deno|Bun|[ce]|ctx|event|item|node|std)"
     r"\.(?:[\w.]+\.)?(?:env|key|secret)|\.key|\.secret"
 )
-_CUES = (*_NAMES, *_SUFFIXES, ".aws", ".kube", ".docker", "hosts.yml", "credentials", _MOUNTED)
+_CUES = (*_NAMES, *_SUFFIXES, ".aws", ".kube", ".docker", "hosts.yml", "credentials", "/etc/shadow", _MOUNTED)
 
 
 def is_secret_file(path: str, extra: Sequence[str] = ()) -> bool:

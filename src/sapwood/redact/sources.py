@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 
 from sapwood.redact.excerpts import without_excerpts
-from sapwood.redact.names import CERTAIN, rate
+from sapwood.redact.names import CERTAIN, FAINT, rate
 from sapwood.redact.secret_files import WITHHELD, cues_in, glob_finds_secret_file, is_secret_file
-from sapwood.redact.values import REDACTED, is_path
+from sapwood.redact.values import REDACTED, is_path, is_random
 from sapwood.shell.calls import Call, parse
 
 # These name a file without printing it.
@@ -28,12 +28,16 @@ _GLOB = r"(?:\.\w*|\w{3}[./]?)[*?]"
 
 # Programs, and the words with which they print a secret that has no name beside it.
 _READS_STORE = {
+    "age": r"^(?:-d|--decrypt) ",
+    "ansible-vault": r"^view",
     "aws": r"get-secret-value|get-login-password|--with-decryption|configure get \S*(?:secret|token)",
     "az": r"secret show|get-access-token",
     "gcloud": r"print-\w+-token|secrets versions access",
     "gh": r"^auth token",
+    "gpg": r"(?:^| )(?:-d|--decrypt) ",
     "heroku": r"^(?:config(?::get)?|auth:token)(?: |$)",
     "kubectl": r"get secrets?\b.* (?:-o ?(?!name|wide)|--output|--template)",
+    "oc": r"^whoami (?:-t|--show-token)",
     "op": r"^(?:read|item get)",
     "pass": r"^show",
     "security": r"^find-\w+-password",
@@ -42,12 +46,16 @@ _READS_STORE = {
 }
 _STORE_CUES = (*(f"{program} " for program in _READS_STORE), "printenv ")
 _FILTERS = _PRINTERS | {"base64", "tr", "sort", "yq"}
+_ASKING_STEMS = ("token", "secret", "password", "credential", "_key")
+_LAST_VALUE = r"(?m)(?<![\w+/.~-])[\w+/.~-]{8,4096}=*(?=[\"',|│ ]{0,80}$)"  # on its line
 _ERROR_LINE = r"(?i)\berror\b|not found|denied|failed|unable to|not logged|expired"
 
 
 def withhold(command: str, output: str, extra: Sequence[str] = ()) -> tuple[str, str]:
     """The command and its output, without what the command wrote to a secret file or printed from one."""
     output = without_excerpts(command, output, extra)
+    if output and _asks_for_secret(command):
+        output = re.sub(_LAST_VALUE, lambda value: REDACTED if _is_issued(value[0]) else value[0], output)
     if not _is_worth_reading(command, extra):
         return command, output
     calls = parse(command)
@@ -61,6 +69,23 @@ def withhold(command: str, output: str, extra: Sequence[str] = ()) -> tuple[str,
     if editors or any(is_secret_file(_path(call, call.writes), extra) for call in calls if call.writes):
         command = _without(command, set(_literals(calls, editors, extra)))
     return command, output
+
+
+def _asks_for_secret(command: str) -> bool:
+    """Whatever the program: `fly auth token`, `bw get password db`, `terraform output db_password`."""
+    if not any(stem in command.lower() for stem in _ASKING_STEMS):
+        return False
+    for call in parse(command):
+        if call.program not in _PRINTERS | _SILENT | {"git"}:
+            words = (call.program, *call.words[1:5], call.stdin)
+            names = (name for word in words if len(word) < 64 and "/" not in word for name in re.split(r"[$:-]", word))
+            if any(rate(name)[0] > FAINT and name != "auth" for name in names):
+                return True
+    return False
+
+
+def _is_issued(value: str) -> bool:
+    return is_random(value) and not is_path(value)
 
 
 def _is_worth_reading(command: str, extra: Sequence[str]) -> bool:

@@ -20,6 +20,10 @@ def column_under(text: str, name: Name) -> Iterator[Span]:
     if "insert into" in before.lower():
         yield from _inserted(text, name.end, before.rpartition("(")[2].count(","))
         return
+    if not (before + after).strip() and re.compile(r" *\n[-─]{3}").match(text, name.end):  # a lone column
+        cells = _cells(text, name.end + len(after) + 1, _SEPARATORS[0], 0, 1)
+        yield from (cell for cell in cells if is_password_like(text[slice(*cell)]))
+        return
     for separator in _SEPARATORS:
         headings = re.split(separator, before + name.text + after)
         named = [heading for heading in headings if heading.strip()]
