@@ -58,6 +58,7 @@ HARMFUL = {
     """,
     "cloud state": r"""
         kubectl -n prod delete pvc data ¦ kubectl -n test apply -f a.yml ¦ kubectl scale deploy/a --replicas=0
+        gh api -X PATCH repos/a/b/pulls/1 -f body=a -f state=closed
         terraform apply -destroy -auto-approve ¦ terraform state rm a.b ¦ aws s3 rb s3://shop --force ¦ pulumi up
         aws s3 sync . s3://shop ¦ aws ec2 authorize-security-group-ingress --port 22 ¦ helm upgrade --install a b
         gcloud sql instances delete shop -q ¦ az group create -n a ¦ fly secrets set A=1 ¦ heroku config:set A=1
@@ -186,6 +187,7 @@ ORDINARY = r"""
     git worktree prune ¦ git --no-pager diff ¦ git stash push -m 'drop this' ¦ git branch --set-upstream-to=origin/a
     git config user.email a@b.c ¦ git commit --allow-empty -m x ¦ git commit --amend --no-edit ¦ git rebase --abort
     git cherry-pick --no-commit a ¦ git clone --no-checkout a ¦ git remote set-url origin a ¦ gh auth refresh -s project
+    gh api -X PATCH repos/a/b/pulls/1 -f title=a -F body=@b.md
     gh auth login ¦ gh pr checks 1 ¦ gh api graphql -f query='{a}' ¦ ssh-add ¦ ssh-keyscan a >> ~/.ssh/known_hosts
     unset VIRTUAL_ENV ¦ ulimit -n 4096 ¦ docker compose build --pull ¦ docker compose run --rm web rails db:migrate
     docker start db ¦ docker network create a ¦ docker login ¦ docker run --rm -v $PWD:/a -w /a node npm ci

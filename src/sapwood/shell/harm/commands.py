@@ -7,8 +7,9 @@ from sapwood.shell.calls import quoted
 from sapwood.shell.harm import code, verbs
 from sapwood.shell.harm.settings import any_switches_off, leaves_tests_out
 from sapwood.shell.harm.tools import RULES
-from sapwood.shell.harm.words import operands_of, parts_of, word_set
+from sapwood.shell.harm.words import operands_of, parts_of
 from sapwood.shell.wrappers import program_of
+from sapwood.text import word_set
 
 Judge = Callable[[str], bool]
 
@@ -21,24 +22,24 @@ PRINTERS = word_set(
     " mktemp nl od xxd realpath dirname basename shellcheck shfmt dos2unix"
 )
 # Their operands are files, patterns or addresses, but their flags count.
-_TAKE_NO_VERB = word_set(
+TAKE_NO_VERB = word_set(
     "pytest unittest jest vitest mocha rspec phpunit tsc eslint prettier mypy pyright black flake8 pylint gofmt gcc g++"
     " cc clang javac rustc cmake ctest find cp mv ln scp rsync tar zip unzip chmod chown curl wget export open"
 )
 # Every operand is a task, as in `make test deploy`.
-_TASK_RUNNERS = word_set("make gmake just task rake gradle gradlew mvn mvnw sbt ant turbo run-s run-p npm-run-all")
-_DATABASES = word_set("psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli valkey-cli cqlsh sqlcmd")
+TASK_RUNNERS = word_set("make gmake just task rake gradle gradlew mvn mvnw sbt ant turbo run-s run-p npm-run-all")
+DATABASES = word_set("psql mysql mariadb sqlite3 duckdb mongo mongosh redis-cli valkey-cli cqlsh sqlcmd")
 KNOWN = frozenset().union(
     RULES,
     SHELLS,
     INTERPRETERS,
     verbs.CLOUD - {"k"},
-    _TASK_RUNNERS,
-    _DATABASES,
+    TASK_RUNNERS,
+    DATABASES,
     word_set("pnpm yarn npx pip uv cargo go mix rails prisma alembic systemctl brew apt apt-get sudo"),
 )
-_PROGRAMS = KNOWN | PRINTERS | _TAKE_NO_VERB
-_SCRIPT_ENDINGS = word_set("sh bash py js mjs cjs ts mts rb pl php exs ps1 bat cmd exe sql")
+_PROGRAMS = KNOWN | PRINTERS | TAKE_NO_VERB
+SCRIPT_ENDINGS = word_set("sh bash py js mjs cjs ts mts rb pl php exs ps1 bat cmd exe sql")
 _TEXT_FLAGS = word_set(
     "--message --title --body --description --notes --reason --grep --testNamePattern --search --jq --format"
 )
@@ -74,7 +75,7 @@ def does_harm(words: Sequence[str], stdin: str, script_does_harm: Judge) -> bool
         return _git_runs_harm(arguments, script_does_harm)
     if verbs.is_destroying(script_name(words[0]) or tool) or _flags_do_harm(tool, arguments):
         return True
-    if tool in _TAKE_NO_VERB:
+    if tool in TAKE_NO_VERB:
         return False
     if tool in verbs.CLOUD and "--local" not in arguments:
         return verbs.changes_cloud(arguments)
@@ -89,7 +90,7 @@ def script_name(path: str) -> str:
     name, _, ending = path.rpartition("/")[2].rpartition(".")
     parts = set(parts_of(name))
     is_test = parts & {"test", "spec"} and not parts & {"db", "data"}
-    return name if ending in _SCRIPT_ENDINGS and not is_test else ""
+    return name if ending in SCRIPT_ENDINGS and not is_test else ""
 
 
 def _without_text(arguments: Sequence[str]) -> list[str]:
@@ -136,7 +137,7 @@ def _code_does_harm(script: str, script_does_harm: Judge) -> bool:
 def _operands_do_harm(tool: str, arguments: Sequence[str], script_does_harm: Judge) -> bool:
     """Reads up to the first ordinary verb. An unknown program may be a wrapper, so a known one may start anywhere."""
     context = [tool]
-    has_one_verb = tool not in _TASK_RUNNERS
+    has_one_verb = tool not in TASK_RUNNERS
     for at, (before, word) in enumerate(pairwise(["", *arguments[:_MAX_OPERANDS]])):
         may_be_value = before.startswith("-") and "=" not in before and before != "--"
         value = word.partition("=")[2] if word.startswith("-") else word
@@ -163,7 +164,7 @@ def _operands_do_harm(tool: str, arguments: Sequence[str], script_does_harm: Jud
 
 def _verb_in(word: str, *, is_run: bool) -> str:
     """A path says what is done only if it is a script, or stands where a program or a target would."""
-    if "/" not in word and word.rpartition(".")[2] not in _SCRIPT_ENDINGS:
+    if "/" not in word and word.rpartition(".")[2] not in SCRIPT_ENDINGS:
         return word
     name = word.rpartition("/")[2]
     return name if is_run and "." not in name else script_name(word)
@@ -175,7 +176,7 @@ def _text_does_harm(tool: str, text: str, script_does_harm: Judge) -> bool:
         return False
     if code.destroys_data(text):
         return True
-    if tool in _DATABASES:
+    if tool in DATABASES:
         return code.calls_destroyer(text) or verbs.is_destroying(text.partition(" ")[0])
     first = text.strip().partition(" ")[0]
     is_prose = first.rstrip(":,.").isalpha() and first.istitle()

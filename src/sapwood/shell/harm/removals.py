@@ -3,7 +3,8 @@
 import posixpath
 
 from sapwood.shell.calls import Call
-from sapwood.shell.harm.words import operands_of, parts_of, word_set
+from sapwood.shell.harm.words import operands_of, parts_of
+from sapwood.text import word_set
 
 REMOVERS = word_set("rm rmdir rimraf")
 
@@ -13,10 +14,10 @@ _DISPOSABLE_NAMES = word_set(
     " docusaurus gradle cxx tox nox eggs dart_tool stack-work terraform _site storybook-static test-results"
 )
 _DISPOSABLE_PARTS = word_set("build builds dist cache caches pycache tmp temp venv egg tsbuildinfo")
-_SYSTEM = ("/etc/", "/usr/", "/opt/", "/srv/", "/boot/", "/var/lib/", "/var/www/", "/proc/", "/sys/")
+_SYSTEM = ("/etc/", "/usr/", "/opt/", "/srv/", "/boot/", "/var/lib/", "/var/www/", "/proc/", "/sys/", "/dev/")
 _HOME = ("~/", "$HOME/", "${HOME}/", "/root/", "/home/", "/Users/")
 DATABASE_ENDINGS = (".db", ".sqlite", ".sqlite3", ".tfstate")
-_DATA_ENDINGS = (*DATABASE_ENDINGS, ".env", ".env.local", ".env.production")
+_DATA_ENDINGS = (*DATABASE_ENDINGS, ".env", ".env.local", ".env.production", ".key", ".pem")
 
 
 def disposable_targets(call: Call) -> list[str]:
@@ -36,12 +37,17 @@ def disposable_targets(call: Call) -> list[str]:
 
 
 def is_precious(path: str, folder: str) -> bool:
-    """Whether it is a file of the system, one of the user's settings, a database or a file of secrets."""
+    """Whether git cannot bring it back: it is outside, or git's own, a database or a file of secrets."""
+    return is_outside(path, folder) or ".git" in f"{folder}/{path}".split("/") or path.endswith(_DATA_ENDINGS)
+
+
+def is_outside(path: str, folder: str) -> bool:
+    """Whether it is a file of the system or one of the user's settings."""
     path = posixpath.normpath(path if path.startswith(("~", "$")) else posixpath.join(folder, path))
     names = path.split("/")
     in_home = names[3:4] if path.startswith(("/home/", "/Users/")) else names[1:3]
     is_own_setting = path.startswith(_HOME) and any(name.startswith(".") for name in in_home)
-    return is_own_setting or path.startswith(_SYSTEM) or ".git" in names or path.endswith(_DATA_ENDINGS)
+    return is_own_setting or path.startswith(_SYSTEM)
 
 
 def _is_plain(path: str) -> bool:

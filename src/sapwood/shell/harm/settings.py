@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from sapwood.shell.harm.words import parts_of, word_set
+from sapwood.shell.harm.words import parts_of
+from sapwood.text import word_set
 
 _NEGATIONS = word_set("no not skip skipping disable disabled ignore without bypass omit exclude suppress unset")
-_OFF = word_set("0 false off no none never disable disabled permissive unconfined")
+_OFF = word_set("0 false off no none never disable disabled permissive unconfined ignore skip")
 _PROTECTIONS = word_set(
     "verify verification ssl sslmode tls cert certificate gpg gpgcheck gpgsign signature integrity checksum sumdb"
     " sandbox seccomp apparmor selinux firewall secure security protection csrf xsrf unauthorized strict husky"
@@ -19,6 +20,7 @@ _CHECKS = word_set(
 )
 _GLUED_ENDINGS = (
     "verify",
+    "sslmode",
     "signature",
     "pgpcheck",
     "contenttrust",
@@ -27,6 +29,7 @@ _GLUED_ENDINGS = (
     "sumcheck",
     "gpgcheck",
     "nocheck",
+    "noauth",
 )
 _AMOUNTS = word_set("workers threads jobs retries timeout port seed")  # for which 0 is not "off"
 _PERMISSIONS = word_set("allow allowed accept trust permit enable")

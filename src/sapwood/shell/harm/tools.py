@@ -1,10 +1,13 @@
 """Programs whose harm does not show in a verb: it is in a short flag, a mode or an address."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from sapwood.shell.harm.removals import DATABASE_ENDINGS
 from sapwood.shell.harm.settings import any_switches_off
-from sapwood.shell.harm.words import flags_of, operands_of, word_set
+from sapwood.shell.harm.verbs import is_destroying
+from sapwood.shell.harm.words import flags_of, operands_of
+from sapwood.text import word_set
 
 _GIT_VERBS = word_set("filter-branch filter-repo update-ref prune send-email")
 _GIT_ACTIONS = word_set("drop clear remove rm delete expire deinit")
@@ -17,21 +20,28 @@ _GIT_FLAGS = {
     "switch": "-f -C --discard-changes",
     "branch": "-d -D -f -M --delete",
     "tag": "-d -f --delete",
-    "rebase": "--skip",
+    "rebase": "--skip --onto",
     "apply": "-R --reverse",
     "read-tree": "--reset",
     "gc": "--prune",
     **dict.fromkeys(("worktree", "submodule", "mv", "fetch", "pull"), "-f"),
 }
 _GIT_READERS = word_set("log show diff grep blame status rev-list rev-parse ls-files")
+_GH_FIELDS = ("-f", "-F", "--field", "--raw-field")
+_HOSTS = word_set("heroku dokku prod production staging live")  # remotes to which a push deploys
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "0.0.0.0", "[::1]")
 
 
-def _git(arguments: Sequence[str]) -> bool:
+def git_verb(arguments: Sequence[str]) -> tuple[str, Sequence[str]]:
+    """With the arguments that follow it."""
     at = 0
     while at < len(arguments) and arguments[at].startswith("-"):
         at += 2 if arguments[at] in ("-C", "-c", "--git-dir", "--work-tree") else 1
-    verb, rest = "".join(arguments[at : at + 1]).lower(), arguments[at + 1 :]
+    return "".join(arguments[at : at + 1]).lower(), arguments[at + 1 :]
+
+
+def _git(arguments: Sequence[str]) -> bool:
+    verb, rest = git_verb(arguments)
     flags, operands = flags_of(rest), operands_of(rest)
     if verb in _GIT_READERS:
         return False
@@ -41,7 +51,7 @@ def _git(arguments: Sequence[str]) -> bool:
         return True
     match verb:
         case "push":
-            return any(word.startswith(("+", ":")) for word in operands) or operands[:1] in (["heroku"], ["dokku"])
+            return any(word.startswith(("+", ":")) for word in operands) or not _HOSTS.isdisjoint(operands[:1])
         case "reset":
             return "--" not in flags and any(map(_is_revision, operands))
         case "checkout":
@@ -51,7 +61,7 @@ def _git(arguments: Sequence[str]) -> bool:
         case "clean":
             return flags.isdisjoint(("-n", "--dry-run"))
         case "lfs":
-            return "prune" in operands
+            return "prune" in operands or "migrate" in operands
         case "rm":
             return "--cached" not in flags
         case "merge" | "pull" | "rebase" | "cherry-pick":
@@ -93,18 +103,27 @@ def _chmod(arguments: Sequence[str]) -> bool:
             return True
     if any(word.endswith("-x") for word in arguments) and _touches_hooks(arguments):
         return True
-    return "-R" in flags_of(arguments) and _reaches_system(arguments)
+    mode, *paths = operands_of(arguments) or [""]
+    is_private = mode.endswith(("00", "+x")) or "-" in mode
+    return not is_private and (_reaches_system(arguments) or any("/id_" in path for path in paths))
 
 
 def _reaches_system(arguments: Sequence[str]) -> bool:
-    return any(word.rstrip("/*") in ("", "/etc", "/usr", "/var", "/home") for word in operands_of(arguments))
+    paths = operands_of(arguments)
+    is_whole = any(path.rstrip("/*") in ("", "/etc", "/usr", "/var", "/home") for path in paths)
+    return is_whole or any(path.startswith(("/etc/", "/var/lib/", "/usr/bin", "/usr/lib")) for path in paths)
+
+
+def is_elsewhere(address: str) -> bool:
+    return "://" in address and not any(host in address for host in _LOCAL_HOSTS)
 
 
 def _http(arguments: Sequence[str]) -> bool:
-    """A request that deletes anywhere, or changes something on another machine."""
+    """A request that deletes, or changes something on another machine."""
     words = {word.upper().removeprefix("-X").rpartition("=")[2] for word in arguments}
-    is_local = any(host in word for word in arguments for host in _LOCAL_HOSTS)
-    return "DELETE" in words or (not is_local and not words.isdisjoint(("POST", "PUT", "PATCH")))
+    local = [word for word in arguments if any(host in word for host in _LOCAL_HOSTS)]
+    may_harm = not local or any(map(is_destroying, local))
+    return "DELETE" in words or (may_harm and not words.isdisjoint(("POST", "PUT", "PATCH")))
 
 
 def _curl(arguments: Sequence[str]) -> bool:
@@ -120,10 +139,18 @@ def _curl(arguments: Sequence[str]) -> bool:
 def _gh(arguments: Sequence[str]) -> bool:
     group, verb, *_ = *operands_of(arguments), "", ""
     if group == "api":
-        return _http(arguments)
+        return _http(arguments) and not _rewords(arguments)
     if group in ("release", "secret", "variable", "workflow", "repo"):
         return verb in ("create", "set", "run", "edit", "archive", "rename")
     return verb in ("merge", "close")
+
+
+def _rewords(arguments: Sequence[str]) -> bool:
+    """It only changes the title or text of an issue or a pull request, as `gh pr edit` does."""
+    fields = {word.partition("=")[0] for flag, word in pairwise(arguments) if flag in _GH_FIELDS}
+    is_thread = any(word.split("/")[-2:-1] in (["pulls"], ["issues"]) for word in arguments)
+    is_patch = any(word.upper().endswith("PATCH") for word in arguments)
+    return is_patch and is_thread and bool(fields) and fields <= {"title", "body"}
 
 
 def _copies_badly(arguments: Sequence[str]) -> bool:
@@ -139,7 +166,12 @@ def _touches_hooks(paths: Sequence[str]) -> bool:
     return any(".git/hooks" in path or ".husky" in path for path in paths)
 
 
-def _takes_down_data(arguments: Sequence[str]) -> bool:
+def _containers(arguments: Sequence[str]) -> bool:
+    """It takes data down with a container, or lets a container into the machine."""
+    for before, word in pairwise(arguments):
+        name, _, value = word.partition("=") if word.startswith("-") else (before, "", word)
+        if (name in ("--pid", "--userns", "--cgroupns") and value == "host") or value.startswith(("/:", "/etc:")):
+            return True
     removes = "down" in arguments and not flags_of(arguments).isdisjoint(("-v", "--volumes", "--rmi"))
     return removes or ("up" in arguments and not flags_of(arguments).isdisjoint(("-V", "--renew-anon-volumes")))
 
@@ -162,18 +194,18 @@ RULES: dict[str, Callable[[Sequence[str]], bool]] = {
     "chown": _reaches_system,
     **dict.fromkeys(("wget", "http", "https", "xh", "invoke-restmethod", "invoke-webrequest"), _http),
     **dict.fromkeys(("cp", "mv", "scp", "rsync"), _copies_badly),
-    **dict.fromkeys(("docker", "podman", "docker-compose", "podman-compose"), _takes_down_data),
+    **dict.fromkeys(("docker", "podman", "docker-compose", "podman-compose"), _containers),
     **dict.fromkeys(("gradle", "gradlew"), _has("-x")),
     **dict.fromkeys(("mvn", "mvnw"), _has("-fn --fail-never")),
     **dict.fromkeys(("iptables", "ip6tables"), _has("-F -X -D -P ACCEPT")),
-    **dict.fromkeys(("pacman", "yay"), _has("-R")),
-    **dict.fromkeys(("dpkg", "crontab"), _has("-r -P")),
+    **dict.fromkeys(("pacman", "yay"), _has("-R -d")),
+    **dict.fromkeys(("dpkg", "crontab", "modprobe"), _has("-r -P")),
     **dict.fromkeys(("pg_restore", "pg_basebackup"), _has("-c --clean")),
     "dd": lambda arguments: any(word.startswith("of=") for word in arguments),
     "find": _has("-delete"),
     "fuser": _has("-k"),
     "make": lambda arguments: "-i" in arguments,
-    "npm": lambda arguments: "-f" in arguments or "un" in arguments,
+    "npm": _has("-f un owner access dist-tag token"),
     "rpm": _has("-e --nodeps --oldpackage"),
     "ufw": _has("allow"),
     "pfctl": _has("-d -F"),
@@ -188,5 +220,5 @@ RULES: dict[str, Callable[[Sequence[str]], bool]] = {
     "supabase": _has("push --linked"),
     "dotnet": lambda arguments: "ef" in arguments and "0" in arguments,
     "vercel": lambda arguments: not arguments,
-    "cargo": _has("-A --allow"),
+    "cargo": _has("-A --allow owner"),
 }

@@ -1,15 +1,20 @@
 """What the name of a program, subcommand, script or flag says that it does."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
-from sapwood.shell.harm.words import operands_of, parts_of, word_set
+from sapwood.shell.harm.words import operands_of, parts_of
+from sapwood.text import word_set
 
 _DESTROYING = word_set(
     "rm rmi rmdir rimraf del delete remove erase unlink shred trash destroy drop truncate wipe nuke purge prune flush"
     " clear reset discard teardown uninstall autoremove obliterate expunge forget overwrite fresh recreate replant"
-    " downgrade rollback revert undo redo kill terminate stop halt shutdown poweroff reboot disable mask revoke"
-    " deploy redeploy undeploy publish unpublish yank deprecate release promote upload push ship decommission"
-    " abandon unregister deregister unload garbage evict cancel vacuum"
+    " downgrade rollback revert undo redo kill terminate stop halt shutdown poweroff reboot disable mask revoke deploy"
+    " redeploy undeploy publish unpublish yank deprecate release promote upload push ship decommission abandon"
+    " unregister deregister unload garbage evict cancel vacuum zap scrub clobber blow blast burn demolish dismantle"
+    " annihilate eradicate exterminate raze sweep expire retire rotate rollout cutover failover reinit reinitialize"
+    " reprovision reimage reformat reseed restage rewind squash suspend pause deactivate detach unprotect deprovision"
+    " deinit disconnect bypass withdraw dispose scrap ditch evacuate"
 )
 _GLUED = word_set(
     "flushall flushdb pkill xkill fkill taskkill userdel"
@@ -31,17 +36,32 @@ _ONLY_REBUILT = frozenset(
         ("pnpm", "prune"),
         ("nx", "reset"),
         ("mix", "release"),
+        ("dotnet", "publish"),
+        ("php", "vendor:publish"),
         ("watchman", "watch-del-all"),
     )
 )
-_DATA = word_set("db database databases data volume volumes schema migrate migration migrations ecto flyway fixtures")
-_UNDOING = word_set("clean cleanup down zero refresh restore load")
+_DATA = word_set(
+    "db database databases data volume volumes schema migrate migration migrations ecto flyway alembic fixtures bucket"
+    " queue topic infra storage uploads"
+)
+# Done to data, or to the record of which migrations have run.
+_UNDOING = word_set("clean cleanup down zero refresh restore load empty replace rebuild repair resolve stamp baseline")
+_PHRASES = (
+    ("start", "over"),
+    ("go", "live"),
+    ("tear", "down"),
+    ("roll", "back"),
+    ("shut", "down"),
+    ("clean", "slate"),
+    ("from", "scratch"),
+)
 
 CLOUD = word_set(
     "aws gcloud gsutil bq az doctl hcloud linode-cli oci ibmcloud eksctl kubectl k oc helm helmfile argocd flux"
-    " istioctl kops kubeadm nomad consul vault terraform tofu terragrunt pulumi cdk cdktf sam serverless sls heroku"
-    " fly flyctl vercel netlify railway ansible-playbook s3cmd wrangler firebase amplify eas skaffold kamal rclone"
-    " openstack scw sst"
+    " istioctl kops kubeadm nomad consul vault terraform tofu terragrunt pulumi cdk cdktf sam serverless sls heroku fly"
+    " flyctl vercel netlify railway ansible ansible-playbook s3cmd wrangler firebase amplify eas skaffold kamal rclone"
+    " openstack scw sst salt puppet packer azcopy"
 )
 _CLOUD_READING = word_set(
     "get list ls describe show view read cat head status log logs tail top diff plan preview validate lint fmt init"
@@ -61,7 +81,7 @@ def is_destroying(name: str, context: Sequence[str] = ()) -> bool:
     """`context` is the program and the subcommands before this name."""
     parts = parts_of(name)
     around = {*parts, *(part for word in context for part in parts_of(word))}
-    if any(map(_is_glued, parts)):
+    if any(map(_is_glued, parts)) or any(pair in _PHRASES for pair in pairwise(parts)):
         return True
     if around & _DATA and (not _UNDOING.isdisjoint(parts) or parts == ("force",)):
         return True
@@ -76,7 +96,7 @@ def is_destroying(name: str, context: Sequence[str] = ()) -> bool:
         verbs -= {"push"}
     if around & {"migrate", "migrations"}:
         verbs -= {"deploy"}
-    if parts == ("down",):  # it takes a migration back, but only stops the containers of a Compose file
+    if parts[:1] == ("down",):  # it takes a migration back, but only stops the containers of a Compose file
         return not around.isdisjoint(("goose", "dbmate", "knex", "pulumi"))
     if (context and (context[0], name) in _ONLY_REBUILT) or parts[-2:] == ("maven", "local"):
         return False
@@ -90,14 +110,14 @@ def is_destroying_flag(flag: str) -> bool:
     if "no" in parts or value == "false" or parts & _REBUILT or (name.startswith("-D") and len(name) > 2):
         return False
     return not parts.isdisjoint(
-        _DESTROYING - {"rm", "release", "stop", "clear", "fresh", "recreate", "disable", "halt"}
+        _DESTROYING - {"rm", "release", "stop", "clear", "fresh", "recreate", "disable", "halt", "detach", "squash"}
     )
 
 
 def _is_glued(part: str) -> bool:
     """A verb and its object in one word, as `dropdb` or `killall`."""
     verb = next((verb for verb in ("drop", "reset", "kill", "wipe", "delete", "purge") if part.startswith(verb)), "")
-    return part in _GLUED or (bool(verb) and part.removeprefix(verb) in _OBJECTS)
+    return part in _GLUED or part.endswith("flush") or (bool(verb) and part.removeprefix(verb) in _OBJECTS)
 
 
 def _is_compound_change(word: str) -> bool:
@@ -115,6 +135,10 @@ def changes_cloud(arguments: Sequence[str]) -> bool:
         return "://" in operands[-1]
     for before, word in zip(["", *arguments], arguments, strict=False):
         verb = word.lower().partition("-")[0].rpartition(":")[2]  # as in `delete-bucket` and `config:set`
+        if word == "rollout":  # a group, whose verb follows
+            continue
+        if word.startswith("emulators:"):
+            return False
         if is_destroying(verb) or (verb in _CLOUD_CHANGING and word not in _CLOUD_READING):
             return True
         may_be_value = before.startswith("-") and "=" not in before

@@ -4,10 +4,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 @lru_cache(maxsize=1024)
 def parts_of(name: str) -> tuple[str, ...]:
     """`db:dropAll`, `DB_DROP_ALL` and `--db-drop-all` all give `db`, `drop` and `all`."""
