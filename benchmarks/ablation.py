@@ -49,7 +49,10 @@ WITHOUT = {
         "shell.outcome._complaints": lambda *_: [],
         "shell.outcome._refusal": lambda *_: [],
     },
-    "Carrying a fix to another name": {"recall.hint._carries_over": lambda *_: False},
+    "Carrying a fix to another name": {
+        "recall.hint.carries_over": lambda *_: False,
+        "recall.hint.lacks_a_dependency": lambda *_: False,
+    },
     "Adding up sessions that agree": {"lessons.weighing._tested": best_session},
     "Testing a fix against the past": {
         "lessons.weighing._tested": lambda mark, agreeing, *_: _tested(mark, agreeing, agreeing, 0.0)

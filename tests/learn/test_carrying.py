@@ -1,9 +1,8 @@
 """A fix that one session found is shown made to another session's call, which is like the first but not the same."""
 
-import re
-
 import pytest
 
+from learn.steps import check_carried
 from sapwood.model import Edit
 
 
@@ -375,16 +374,147 @@ KINDS = {
     "an alias that asks": (
         [("ls -t src", 2, "error: a value is required for '--time <FIELD>' but none was supplied"), "/bin/ls -t src"],
         ("ls -t docs", 2, "error: a value is required for '--time <FIELD>' but none was supplied"), r"/bin/ls -t docs"),
+    "a folder that a build must make": (
+        [("cargo test 2>&1 | tail -30", 0,
+          "error: #[derive(RustEmbed)] folder '/srv/shop/ui/dist' does not exist. cwd: '/srv/shop'\n "
+          "--> src/embed.rs:3:1\nerror[E0599]: no function or associated item named `get` found for "
+          "struct `Assets`\nerror: could not compile `shop` (lib) due to 2 previous errors"), "ls ui",
+         "cd ui && npm install 2>&1 | tail -3 && npm run build 2>&1 | tail -5", "cargo test 2>&1 | tail -30"],
+        ("cargo build 2>&1 | tail", 0,
+         "error: #[derive(RustEmbed)] folder '/srv/shop/ui/dist' does not exist. cwd: '/srv/shop'\n "
+         "--> src/embed.rs:3:1\nerror: could not compile `shop` (lib) due to 2 previous errors"), r"npm run build"),
+    "a flag's value after the subcommand": (
+        [("cargo run -- serve", 101,
+          "error: `cargo run` could not determine which binary to run. Use the `--bin` option to "
+          "specify a binary, or the `default-run` manifest key.\navailable binaries: shop, seed"),
+         "cargo run --bin shop -- serve"],
+        "cargo run -- --help", r"--bin shop"),
+    "unknown wording behind a pipe": (
+        [("./gradlew test 2>&1 | tail -20", 0,
+          "The operation couldn’t be completed. Unable to locate a Java Runtime.\nPlease visit "
+          "http://www.java.com for information on installing Java."), "ls /Applications | grep -i android",
+         'export JAVA_HOME="/Applications/Android Studio.app/Contents/jbr/Contents/Home" && '
+         "./gradlew test 2>&1 | tail -20"],
+        "./gradlew assembleDebug 2>&1 | tail -30", r"JAVA_HOME"),
+    "a host with another name": (
+        [('ssh nas "uptime"', 255,
+          "ssh: Could not resolve hostname nas: nodename nor servname provided, or not known"), "cat ~/.ssh/config",
+         'ssh nas.lan "uptime"'],
+        'ssh nas "df -h"', r"nas\.lan"),
+    "another client in a container": (
+        [("docker exec web curl -s localhost:80/health", 127,
+          'OCI runtime exec failed: exec failed: unable to start container process: exec: "curl": '
+          "executable file not found in $PATH: unknown"), "docker exec web wget -qO- localhost:80/health"],
+        "docker exec web curl -s localhost:80/ready", r"wget"),
+    "another shell in a container": (
+        [('docker exec web bash -c "ls /app"', 127,
+          'OCI runtime exec failed: exec failed: unable to start container process: exec: "bash": '
+          "executable file not found in $PATH: unknown"), 'docker exec web sh -c "ls /app"'],
+        'docker exec web bash -c "env"', r"web sh -c"),
+    "a value where a subcommand could be": (
+        [('docker exec db psql -U postgres -c "select 1"', 2,
+          'psql: error: connection to server on socket "/var/run/postgresql/.s.PGSQL.5432" failed: '
+          'FATAL:  role "postgres" does not exist'), "grep POSTGRES docker-compose.yml",
+         'docker exec db psql -U shop -d shop -c "select 1"'],
+        'docker exec db psql -U postgres -c "\\dt"', r"-U shop"),
+    "a file given before the subcommand": (
+        [("docker compose ps", 1, "no configuration file provided: not found"), "find . -name 'docker-compose*'",
+         "docker compose -f infra/docker-compose.yml ps"],
+        "docker compose logs web --tail 20", r"-f infra/docker-compose\.yml logs"),
+    "a shell that has the tools": (
+        [("cargo test 2>&1 | tail", 0,
+          "error: linker `cc` not found\n  = note: No such file or directory (os error 2)"),
+         "nix develop -c cargo test 2>&1 | tail"],
+        "cargo build", r"nix develop -c cargo build"),
+    "a launcher that is a script of the project": (
+        [("pnpm build 2>&1 | tail", 0,
+          "Error: Invalid environment variables\n ELIFECYCLE  Command failed with exit code 1."),
+         "pnpm with-env pnpm build 2>&1 | tail"],
+        ("pnpm build", 1, "Error: Invalid environment variables"), r"pnpm with-env pnpm build"),
+    "the program that the error advises": (
+        [("pnpm test", 1, " ERROR  This project is configured to use bun"), "bun test"],
+        "pnpm test", r"`bun test`"),
+    "a flag that was replaced": (
+        [("npx jest --testPathPattern cart 2>&1 | tail", 0,
+          '● Deprecation Warning:\n  Option "testPathPattern" was replaced by "--testPathPatterns". '
+          '"--testPathPatterns" is only available as a command-line option.\n  Please update your '
+          "configuration."), "npx jest --testPathPatterns cart 2>&1 | tail"],
+        "npx jest --testPathPattern=tax | tail", r"--testPathPatterns"),
+    "a push that the error asks for": (
+        [("gh pr create --title a --body b", 1,
+          "aborted: you must first push the current branch to a remote, or use the --head flag"),
+         "git push -u origin cart", "gh pr create --title a --body b"],
+        "gh pr create --title c --body d", r"git push"),
+    "another route, without the old text": (
+        [("gh pr edit 12 --body 'Adds the cart'", 1, CLASSIC),
+         "gh api repos/s/s/pulls/12 -X PATCH -f body='Adds the cart'"],
+        "gh pr edit 14 --body 'Fixes the tax'", r"pulls/14 -X PATCH -f body=(?!'Adds)"),
+    "another tool on the script's file": (
+        [("python3 -c \"import yaml; yaml.safe_load(open('.github/ci.yml'))\"", 1, missing("yaml")),
+         "npx js-yaml .github/ci.yml"],
+        "python3 -c \"import yaml; yaml.safe_load(open('a/b.yml'))\"", r"js-yaml"),
+    "a lone command that mends a compiler's error": (
+        [("go build ./... 2>&1", 1, "web/embed.go:5:12: pattern all:dist: no matching files found"), "cat Makefile",
+         "make frontend", "go build ./... 2>&1"],
+        ("go test ./internal/... 2>&1 | tail", 0,
+         "web/embed.go:5:12: pattern all:dist: no matching files found\nFAIL\tshop/internal/api "
+         "[setup failed]"), r"make frontend"),
+    "generated code behind a pipe": (
+        [("flutter analyze 2>&1 | tail", 0,
+          "  error • Target of URI hasn't been generated: 'package:shop/cart.g.dart' • "
+          "lib/cart.dart:3:6 • uri_has_not_been_generated\n3 issues found."),
+         "dart run build_runner build 2>&1 | tail -3", "flutter analyze 2>&1 | tail"],
+        ("flutter analyze", 1,
+         "  error • Target of URI hasn't been generated: 'package:shop/order.g.dart' • "
+         "lib/order.dart:3:6 • uri_has_not_been_generated\n1 issue found."), r"build_runner"),
+    "a task with another name": (
+        [("mix ecto.migrate", 1, '** (Mix) The task "ecto.migrate" could not be found'), "mix ash.migrate"],
+        "mix ecto.migrate", r"ash\.migrate"),
+    "a value that an unknown tool refuses": (
+        [("bd list --json --status open --sort new", 1,
+          'Error: invalid sort field "new" (valid: priority, created)'),
+         "bd list --json --status open --sort created"],
+        "bd list --sort new", r"--sort created"),
+    "a subcommand with another name": (
+        [("acme task done 12", 1, "No such command 'done'.\nTry 'acme task --help' for help."), "acme task --help",
+         "acme task complete 12"],
+        "acme task done 15", r"acme task complete 15"),
+    "a required reason": (
+        [("acme close 12", 1, 'Error: required flag(s) "reason" not set'),
+         "acme close 12 --reason 'merged the cart'"],
+        "acme close 19", r"--reason (?!'merged)"),
+    "work to put aside": (
+        [("git pull --rebase && git push", 128,
+          "error: cannot pull with rebase: You have unstaged changes.\nerror: Please commit or stash them."),
+         "git stash && git pull --rebase && git stash pop && git push"],
+        "git pull --rebase", r"git stash"),
+    "a server for a browser": (
+        [("npx playwright test a.spec.ts 2>&1 | tail -20", 0,
+          "  1) a.spec.ts:3:1 › logs in\n    Error: page.goto: net::ERR_CONNECTION_REFUSED at "
+          "http://localhost:5173/\n  1 failed"), "npm run dev > /tmp/dev.log 2>&1 &", "sleep 3",
+         "npx playwright test a.spec.ts 2>&1 | tail -20"],
+        ("npx playwright test b.spec.ts", 1,
+         "    Error: page.goto: net::ERR_CONNECTION_REFUSED at http://localhost:5173/cart\n  1 failed"),
+        r"npm run dev"),
+    "another runner of the same tests": (
+        [("bun test src/a.test.ts 2>&1 | tail -20", 0,
+          "TypeError: vi.hoisted is not a function. (In 'vi.hoisted(() => ({}))', 'vi.hoisted' is "
+          "undefined)\n 0 pass\n 1 fail"), "bunx vitest run src/a.test.ts 2>&1 | tail -20"],
+        "bun test src/b.test.ts", r"vitest run src/b"),
+    "the project's own runner": (
+        [("npx jest src/a.test.ts 2>&1 | tail -20", 0,
+          "SyntaxError: Cannot use import statement outside a module\nTest Suites: 1 failed, 1 total"),
+         "cat package.json", "npm test -- src/a.test.ts 2>&1 | tail -20"],
+        "npx jest src/b.test.ts", r"npm test -- src/b"),
+    "a version that is too old": (
+        [("npm run build 2>&1 | tail", 0,
+          'You are using Node.js 18.17.0. For Next.js, Node.js version ">=20.9.0" is required.'),
+         "source ~/.nvm/nvm.sh && nvm use 20 && npm run build 2>&1 | tail"],
+        "npm run dev | tail", r"nvm use 20"),
 }
 # fmt: on
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_fix_is_made_to_the_new_call_or_kept_back(project, kind):
-    first, later, fix = KINDS[kind]
-    project.session().play(first)
-    told = project.session().shell(*later)
-    if fix is None:
-        assert told == ""
-    else:
-        assert re.search(fix, told.partition("\n")[2].partition("\n")[0]), told
+    check_carried(project, *KINDS[kind])

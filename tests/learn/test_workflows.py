@@ -27,6 +27,12 @@ def test_a_command_keeps_its_environment_and_the_whole_suite_wins(project):
     assert f"Test with `{ready}python -m pytest`." in project.brief()
 
 
+def test_a_command_keeps_the_project_file_that_it_needs(project):
+    twice(project, ["xcodebuild test -project Shop.xcodeproj", "npx tsc --noEmit -p web/tsconfig.json"])
+    assert "`xcodebuild test -project Shop.xcodeproj`" in project.brief()
+    assert "`npx tsc --noEmit -p web/tsconfig.json`" in project.brief()
+
+
 def test_a_pass_that_was_filtered_or_hid_an_error_is_none(project):
     twice(
         project, ["make lint | grep cart", ("make test | tail", 0, "make: *** No rule to make target 'test'.  Stop.")]

@@ -43,6 +43,7 @@ def test_any_call_can_be_classed(parts):
         ("ruff format .", "format"),
         ("./gradlew :app:assemble", "build"),
         ("go mod tidy", "install"),
+        ("mise run ci", "test"),
         ("git add test", ""),
         ("python latest.py", ""),
     ],

@@ -39,6 +39,8 @@ def summarise(ws: Workspace, event: Event) -> None:
     id = memory_id(SESSION, event.session)
     earlier = ws.memories.get(id)
     text = _summary(ws, event)
+    if earlier and not text and event.type == "command":  # all that it told of was a failure, which passes now
+        ws.memories.delete(earlier)
     if not text or (earlier and earlier.text == text and event.type != "stop"):
         return
     data: Data = {"session": event.session, "host": event.host}
@@ -63,10 +65,7 @@ def _drop_what_passes_now(ws: Workspace, event: Event) -> None:
         return
     earlier = ws.memories.get(memory_id(SESSION, event.session))
     if earlier and "Still failing: " in earlier.text:
-        if _summary(ws, event):
-            summarise(ws, event)
-        else:
-            ws.memories.delete(earlier)
+        summarise(ws, event)
 
 
 def _make_room(ws: Workspace, id: str) -> None:

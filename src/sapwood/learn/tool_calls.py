@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import posixpath
+import re
 import sqlite3
 from collections.abc import Sequence
 
 from sapwood.learn import upgrade, usage, workflows
 from sapwood.lessons import edits as edit_steps
+from sapwood.lessons.changes import without_prose
 from sapwood.lessons.commands import mark_of, script_path
 from sapwood.lessons.placing import placed
 from sapwood.lessons.settling import Finding
@@ -29,6 +31,10 @@ from sapwood.workspace import Workspace
 
 _MAX_CALLS, _MAX_WORDS, _LONGEST_WORD = 12, 40, 500
 _MAX_EDIT_STEPS = 30
+# Most commands hold one of these, and only an unusual spelling of it is ever at fault or a fix.
+_SAYS_NOTHING = (
+    r"(?s)(?:echo|printf|:)(?: (?!['\"]?==).*)?|(?:head|tail)(?: -[nc])?(?: [-+]?\d+)?(?<! -n -\d)(?: [^-].*)?"
+)
 _SCRIPT = ""  # the path under which a script that is given on the command line counts as a file
 
 
@@ -103,7 +109,7 @@ def _steps(db: sqlite3.Connection, event: Event, changed: Sequence[Edit], calls:
 
 
 def _act(event: Event, outcome: Outcome, calls: Sequence[Call], steps: list[Step], own: list[str]) -> Act:
-    kept = [_bounded(call) for call in calls if call.program not in ("echo", "printf", "head", "tail", ":")]
+    kept = [_bounded(without_prose(call)) for call in calls if not re.fullmatch(_SAYS_NOTHING, " ".join(call.typed))]
     named = {step.path for step in steps} | {script_path(call) for call in kept}
     named |= {_path(call, target) for call in kept for target in invocation(call).targets}
     own_files = [path for path in named if any(path in (file, posixpath.dirname(file)) for file in own) and path]

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 _MAX_PER_SESSION = 8
 _LONGEST_FORM = 160
 _ONE_TEST_FILE = r"test_\w+\.\w+|.*[._](?:test|spec)\.\w+|\w+_tests?|test_\w+"
+_NAMES_THE_PROJECT = r"-[cp]|--?(?:project|workspace|config|manifest-path|destination)"
 _BARE_COMPILERS = ("cc", "gcc", "g++", "clang", "javac", "rustc")
 _ENVIRONMENT = ("export", "source", ".", "nvm", "conda", "unset")
 
@@ -67,7 +68,9 @@ def _form(call: Call, before: Sequence[Call]) -> str:
     for previous, word, typed in zip(("", *call.words), call.words, call.typed, strict=False):
         is_value = previous in run.flags and "=" not in previous and is_telling(previous)
         is_picked = word in run.targets and word not in (".", "./...", "run")
-        if " " in word or (is_picked and not (is_value and not re.search(r"\.\w+$|_|/.*/", word))):
+        if re.fullmatch(_NAMES_THE_PROJECT, previous):
+            words.append(typed)
+        elif " " in word or (is_picked and not (is_value and not re.search(r"\.\w+$|_|/.*/", word))):
             words.append(TARGETS)
         elif word not in run.flags or is_telling(flag_name(word)):
             words.append(typed)

@@ -17,13 +17,16 @@ from sapwood.lessons.changes import (
     UNWRAP,
     WRAP,
     arguments_of,
+    flag_name,
     has_glob,
     is_bare_pattern,
     is_cluster,
     is_named,
+    is_of_a_variable,
     operands,
     picked,
     rejected_letter,
+    revisions_in,
     slot_of,
     value_of,
 )
@@ -33,6 +36,8 @@ from sapwood.shell.programs import goal, invocation, is_read_only
 from sapwood.shell.signature import Error
 from sapwood.shell.toolchains import USAGE
 from sapwood.shell.wrappers import PLAIN
+
+_AROUND_ANY_LAUNCHER = ("sudo", "env", "doppler run", "op run", "dotenvx run", "aws-vault exec", "direnv exec")
 
 
 def applied(changes: Sequence[Change], call: Call, error: Error) -> Call | None:
@@ -54,8 +59,15 @@ def _retyped(call: Call, typed: Sequence[str]) -> Call | None:
 
 def _folder(change: Change, call: Call, error: Error) -> Call | None:
     if change.new:
-        return call._replace(folder=change.new)
+        return _moved_to(change.new, call)
     return call._replace(folder=f"{ROOT}/{call.folder}") if call.folder[:1].isalnum() else None
+
+
+def _moved_to(folder: str, call: Call) -> Call:
+    """Its paths are then given from there."""
+    inside = rf"^(['\"]?(?:\./)?){re.escape(folder.removeprefix(f'{ROOT}/'))}/(?=.)"
+    words, typed = (tuple(re.sub(inside, r"\1", word) for word in each) for each in (call.words, call.typed))
+    return call._replace(folder=folder, words=words, typed=typed)
 
 
 def _wrap(change: Change, call: Call, error: Error) -> Call | None:
@@ -67,11 +79,11 @@ def _wrap(change: Change, call: Call, error: Error) -> Call | None:
         return None  # it is about another host or container
     if any(each.is_remote for each in added):
         return call._replace(wrappers=(*added, *kept))
-    is_a_launcher = change.old not in ("sudo", "env", AS_A_MODULE) and not change.old.endswith("=")
-    if is_a_launcher and _has_a_launcher(call, besides=change.old):
+    is_outermost = change.old in _AROUND_ANY_LAUNCHER or is_of_a_variable(change)
+    if not is_outermost and change.old != AS_A_MODULE and _has_a_launcher(call, besides=change.old):
         return None
     local = max((at + 1 for at, each in enumerate(kept) if each.is_remote or each.name == "cd"), default=0)
-    at = local if change.old.endswith("=") or change.old in ("sudo", "env") else len(kept)
+    at = local if is_outermost else len(kept)
     at -= at > local and kept[at - 1].name == AS_A_MODULE
     return call._replace(wrappers=(*kept[:at], *added, *kept[at:]))
 
@@ -94,7 +106,11 @@ def _unwrap(change: Change, call: Call, error: Error) -> Call | None:
 
 
 def _drop(change: Change, call: Call, error: Error) -> Call | None:
-    return _swap(change, call, error)
+    if not change.old.endswith("="):
+        return _swap(change, call, error)
+    flag = change.old[:-1]
+    each_word = zip(("", *call.words), call.words, call.typed, strict=False)
+    return _retyped(call, [typed for before, word, typed in each_word if flag not in (before, flag_name(word))])
 
 
 def _swap(change: Change, call: Call, error: Error) -> Call | None:
@@ -105,9 +121,11 @@ def _swap(change: Change, call: Call, error: Error) -> Call | None:
             return call._replace(wrappers=(*call.wrappers[:at], respelled, *call.wrappers[at + 1 :]))
     arguments = arguments_of(call)
     typed = [each for _, each in arguments]
-    for at, (word, text) in enumerate(arguments):
+    # Of a flag that is given twice, the one meant is that whose value the error names.
+    is_meant = [is_named(error, value_of(word).partition("=")[0]) for word, _ in arguments]
+    for at, (word, text) in sorted(enumerate(arguments), key=lambda each: not is_meant[each[0]]):
         flag, _, value = word.partition(" ") if word.startswith("-") else ("", "", word)
-        if change.old == flag and "=" in text and re.fullmatch(r"--[\w-]+", change.new):
+        if change.old == flag and value and re.fullmatch(r"--?[\w-]+", change.new):
             typed[at] = text.replace(flag, change.new, 1)
         elif change.old == (flag or value):
             # What follows a rejected flag may be no value of it.
@@ -117,37 +135,48 @@ def _swap(change: Change, call: Call, error: Error) -> Call | None:
             typed[at] = text.replace(change.old[1], change.new[1:], 1)
         elif flag and flag == change.after and (new := _by_analogy(change, value)):
             typed[at] = text[: len(flag) + 1] + new
+        elif change.new and is_named(error, word) and change.old in (parts := revisions_in(text)):
+            typed[at] = "".join(change.new if part == change.old else part for part in parts)
         else:
             continue
         return _retyped(call, typed)
-    return None
+    is_the_new_flag = change.old.startswith("--") and change.new.startswith("--") and error.category != USAGE
+    return _add(change, call, error) if is_the_new_flag and not is_named(error, change.old) else None
 
 
 def _by_analogy(change: Change, value: str) -> str:
-    """If `shop-web` became `@shop/web`, then `shop-api` becomes `@shop/api`."""
+    """If `shop-web` or `web` became `@shop/web`, then `shop-api` or `api` becomes `@shop/api`."""
     if value == change.old:
         return change.new
     endings = zip(reversed(change.old), reversed(change.new), strict=False)
     shared = len(list(takewhile(lambda pair: pair[0] == pair[1], endings)))
     old, new = change.old[: len(change.old) - shared], change.new[: len(change.new) - shared]
-    return new + value.removeprefix(old) if shared > 1 and len(old) > 1 and value.startswith(old) else ""
+    is_alike = value.startswith(old) if len(old) > 1 else not old and new[-1:] in "/-_:" and not value.startswith(new)
+    return new + value.removeprefix(old) if shared > 1 and is_alike else ""
 
 
 def _add(change: Change, call: Call, error: Error) -> Call | None:
     arguments = arguments_of(call)
     flags = [word.split(" ")[0] for word, _ in arguments]
-    if re.split("[ =]", change.new)[0] in flags:
+    if _is_added(change, call, flags) or (change.new == "''" and (change.after not in flags or "" in call.words)):
         return None
     typed = [each for _, each in arguments]
-    if change.new == "''" and (change.after not in flags or "" in call.words):
-        return None
+    refused = [flag for flag in flags if flag.startswith("--") and is_named(error, flag[2:])]
     if not change.after:
         at = 0
+    elif change.new == "--" and (passed_on := [*refused, *operands(call)]):
+        at = flags.index(passed_on[0])
     elif change.after in flags:
         at = flags.index(change.after) + 1
     else:
         at = flags.index("--") if "--" in flags else len(flags)
     return _retyped(call, [*typed[:at], change.new, *typed[at:]])
+
+
+def _is_added(change: Change, call: Call, flags: Sequence[str]) -> bool:
+    if setting := re.match(r"-\w \S+=", change.new):  # such a flag may repeat: `-c user.name=A -c user.email=B`
+        return setting[0] in call.text
+    return re.split("[ =]", change.new)[0] in flags if change.after else change.new in call.text
 
 
 def _quote(change: Change, call: Call, error: Error) -> Call | None:
@@ -163,11 +192,11 @@ def _replace(change: Change, call: Call, error: Error) -> Call | None:
     )
     if invocation(call).name != change.old and not (is_alike and change.after):
         return None
-    aimed_at = operands(call) if is_read_only(call) else picked(call)
+    aimed_at = operands(call) if is_read_only(call) or change.after == "install" else picked(call)
     files = [typed for word, typed in zip(call.words, call.typed, strict=True) if word in aimed_at]
     number = next((word for word in call.words if word.isdigit()), TARGETS)
     words = (
-        " ".join(files) if word == TARGETS else word.replace(f"/{TARGETS}", f"/{number}")
+        " ".join(files) if word == TARGETS else re.sub(f"(?<=[/:]){TARGETS}", number, word)
         for word in change.new.split(" ")
     )
     return _retyped(call._replace(wrappers=()), list(words))

@@ -1,8 +1,10 @@
 """Finding what differs between a failing and a passing call."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from sapwood.lessons.changes import (
     ADD,
@@ -12,25 +14,28 @@ from sapwood.lessons.changes import (
     QUOTE,
     REPLACE,
     ROOT,
-    SELECTORS,
     SWAP,
+    TARGETS,
     UNWRAP,
     WRAP,
     arguments_of,
     flag_name,
     has_glob,
+    is_about_expansion,
     is_bare_pattern,
     is_cluster,
     is_named,
     is_of_the_launcher,
+    is_selector,
     picked,
     rejected_letter,
+    revisions_in,
     slot_of,
     value_of,
 )
 from sapwood.lessons.steps import Change
 from sapwood.shell.calls import VARIABLE, Call, Wrapper
-from sapwood.shell.programs import CHECKS, goal, invocation
+from sapwood.shell.programs import CHECKS, goal, invocation, sets_up
 from sapwood.shell.signature import Error
 from sapwood.shell.toolchains import USAGE
 from sapwood.shell.wrappers import PLAIN
@@ -38,10 +43,11 @@ from sapwood.shell.wrappers import PLAIN
 # They change what is printed or which tests run, and so never explain a pass.
 _OUTPUT_FLAGS = (
     r"-[vqsx]+|-j\d*|-[rk]\w?|-run|-count|-t|-timeout|--(?:verbose|verbosity|quiet|silent|tb|(?:no-)?colou?r|reporter"
-    r"|debug|trace|stacktrace|info|nocapture|no-header|maxfail|disable-warnings|log-?level|seed|grep|testNamePattern"
+    r"|debug|trace|stacktrace|info|nocapture|no-header|maxfail|bail|fail-fast|disable-warnings|log-?level|seed|grep|testNamePattern"
     r"|pretty|no-pager|max-diagnostics)"
 )
 _OUTPUT_VARIABLES = r"(?:RUST_BACKTRACE|RUST_LOG|DEBUG|VERBOSE|NO_COLOR|FORCE_COLOR|PYTHONUNBUFFERED|\w*PAGER)="
+_PICK_A_SCRIPT = (("bun", "run"), ("pnpm", "-r"))  # the project's own, or each package's
 _MOST_CHANGES = 4  # with more, it is another call
 
 
@@ -51,11 +57,13 @@ def is_telling(flag: str) -> bool:
 
 def between(failed: Call, passed: Call, error: Error) -> list[Change]:
     """The changes that may explain the pass. If the error names a word that was changed, that is the only one."""
+    if error.category == USAGE and (whole := _past_an_alias(failed, passed) or _moved_up(failed, passed, error)):
+        return whole
     words = list(_in_words(failed, passed, error))
     around = list(_around(failed, passed, error))
     if Change(FOLDER) in around:
         return [Change(FOLDER)]
-    if "no matches found" in error.line:  # any other pattern is another question
+    if is_about_expansion(error):  # any other pattern is another question
         return [change for change in words if change.action == QUOTE]
     named = [change for change in (*around, *words) if change.action == REPLACE or _undoes(change, error)]
     moved = [change for change in around if change.action == FOLDER]
@@ -66,9 +74,28 @@ def between(failed: Call, passed: Call, error: Error) -> list[Change]:
     if named or (error.category == USAGE and error.particulars):
         return named
     if goal(passed) in CHECKS and error.category != USAGE:
-        words = [change for change in words if re.split("[ =]", change.new)[0] not in SELECTORS]
+        words = [change for change in words if not is_selector(change.new)]
     settings = [*around, *(change for change in words if _is_setting(change))]
     return settings if len(settings) <= _MOST_CHANGES else []
+
+
+def _past_an_alias(failed: Call, passed: Call) -> list[Change]:
+    """`command find` and `/bin/ls` are the programs themselves, where the shell has put another in their place."""
+    if failed.words[1:] != passed.words[1:] or failed.program != passed.program:
+        return []
+    if "command" in {each.name for each in passed.wrappers} - {each.name for each in failed.wrappers}:
+        return [Change(WRAP, "command", "command")]
+    return [Change(SWAP, failed.typed[0], passed.typed[0])] if failed.typed[0] != passed.typed[0] else []
+
+
+def _moved_up(failed: Call, passed: Call, error: Error) -> list[Change]:
+    """`git diff --stat a.py` for `git diff a.py --stat`."""
+    if sorted(failed.words) != sorted(passed.words):
+        return []
+    moved = (at for at, word in enumerate(passed.words) if word.startswith("--") and failed.words.index(word) > at)
+    flag = next((passed.words[at] for at in moved if is_named(error, passed.words[at])), "")
+    after = invocation(passed).verb.rpartition(" ")[2] or passed.words[0]
+    return [Change(DROP, flag, after=after), Change(ADD, new=flag, after=after)] if flag else []
 
 
 def _undoes(change: Change, error: Error) -> bool:
@@ -77,7 +104,7 @@ def _undoes(change: Change, error: Error) -> bool:
 
 def _is_setting(change: Change) -> bool:
     """A file or a message differs between any two calls. A flag, a flag's value or the program is a choice."""
-    if not change.after:
+    if not change.after or (change.after, change.new) in _PICK_A_SCRIPT:
         return True
     if change.action == SWAP and re.search(r"\s", change.old):
         old, new = change.old.lower(), change.new.lower().strip("'\"")
@@ -88,13 +115,18 @@ def _is_setting(change: Change) -> bool:
 
 
 def _around(failed: Call, passed: Call, error: Error) -> Iterator[Change]:
-    if "cd:" in error.line and passed.folder in ("", ROOT, failed.folder, f"{ROOT}/{failed.folder}"):
+    could_not_move = "cd:" in error.line and error.category == USAGE
+    if could_not_move and passed.folder in ("", ROOT, failed.folder, f"{ROOT}/{failed.folder}"):
         yield Change(FOLDER)  # an earlier call had left the shell in another folder
     elif passed.folder not in (failed.folder, "", f"{ROOT}/{failed.folder}") and passed.folder[0] not in "/~$":
         yield Change(FOLDER, new=passed.folder)
     old, new = ({slot_of(each): each for each in call.wrappers} for call in (failed, passed))
     if any(slot not in old and not slot.endswith("=") and slot not in PLAIN for slot in new):
         old.pop(AS_A_MODULE, None)  # `uv run pytest` and `uv run python -m pytest` are one fix
+    for before, after in zip(failed.wrappers, passed.wrappers, strict=False):
+        if before.words[1:] == after.words[1:] != () and before != after and is_named(error, before.words[0]):
+            yield Change(SWAP, before.words[0], after.words[0])  # `sh -c` for `bash -c`
+            return
     for slot, wrapper in old.items():
         if slot not in new and (wrapper.name not in PLAIN or is_named(error, wrapper.words[0])):
             yield Change(UNWRAP, slot if wrapper.name == VARIABLE else wrapper.words[0])
@@ -127,13 +159,17 @@ def _in_words(failed: Call, passed: Call, error: Error) -> Iterator[Change]:
             else:  # `date -v-1d` for `date -d yesterday`
                 yield Change(REPLACE, invocation(failed).name, passed.text)
         return
-    if is_in_two_words(failed, passed):
-        yield Change(SWAP, failed.words[0], " ".join(passed.typed[:2]))
+    if change := in_several_words(failed, passed, error):
+        yield change
         return
     if length := prefix_length(failed, passed):
         yield Change(UNWRAP, " ".join(failed.words[:length]))
         failed = failed._replace(words=failed.words[length:], typed=failed.typed[length:])
-    old, new = arguments_of(failed), arguments_of(passed)
+    elif length := prefix_length(passed, failed):
+        yield Change(ADD, new=" ".join(passed.typed[:length]))
+        passed = passed._replace(words=passed.words[length:], typed=passed.typed[length:])
+    switches, valued = _switches(failed, passed), _gone_with_a_value(failed, passed)
+    old, new = arguments_of(failed, switches), arguments_of(passed, switches)
     matcher = SequenceMatcher(None, [each[0] for each in old], [each[0] for each in new], autojunk=False)
     for action, start, end, new_start, new_end in matcher.get_opcodes():
         if action == "equal":
@@ -141,52 +177,92 @@ def _in_words(failed: Call, passed: Call, error: Error) -> Iterator[Change]:
         after = old[start - 1][0].split(" ")[0] if start else ""
         gone = [each for each in old[start:end] if each not in new]
         came = [each for each in new[new_start:new_end] if each not in old]
-        yield from _paired(gone, came, after, error)
+        yield from _paired(gone, came, after, error, valued)
 
 
-def is_in_two_words(failed: Call, passed: Call) -> bool:
-    """`docker-compose` becomes `docker compose`, and `./check.sh` becomes `bash check.sh`."""
+def _switches(failed: Call, passed: Call) -> set[str]:
+    """The flags that the pair shows to take no value: `--rebase origin` beside `--rebase --autostash origin`."""
+    pairs = [pair for call in (failed, passed) for pair in pairwise((*call.words, "-"))]
+    alone = {flag for flag, following in pairs if following.startswith("-")}
+    if Counter(failed.words) <= Counter(passed.words):
+        alone.update(flag for flag, following in pairs if flag not in failed.words and following in failed.words)
+    return alone
+
+
+def _gone_with_a_value(failed: Call, passed: Call) -> set[str]:
+    """`--timeout=30`, and `-n auto` if nothing has come for `auto`."""
+    is_only_shorter = set(passed.words) <= set(failed.words)
+    return {
+        flag_name(word)
+        for word, following in pairwise((*failed.words, "-"))
+        if "=" in word or (following not in passed.words and following.isalnum() and is_only_shorter)
+    }
+
+
+def in_several_words(failed: Call, passed: Call, error: Error) -> Change | None:
+    """`docker compose` for `docker-compose`, `bash check.sh` for `./check.sh`, or `comments add` for `comment`."""
     program, opening = failed.words[0].removeprefix("./"), [word.removeprefix("./") for word in passed.words[:2]]
-    return len(opening) == 2 and (program == "-".join(opening) or ("." in program and program == opening[1]))
+    if len(opening) == 2 and (program == "-".join(opening) or ("." in program and program == opening[1])):
+        return Change(SWAP, failed.words[0], " ".join(passed.typed[:2]))
+    at = int(failed.words[0] == passed.words[0])
+    end = at + 1 + len(passed.words) - len(failed.words)
+    if end < at + 2 or not failed.words[at + 1 :] or failed.words[at + 1 :] != passed.words[end:]:
+        return None
+    word, new = failed.words[at], " ".join(passed.typed[at:end])
+    # `node cli.js` does for a missing `shop`, and `chmod +x` merely takes the same file.
+    is_missing = error.key == word and not (at or goal(failed) or sets_up(passed) or passed.program == "git")
+    is_akin = (word in new or is_missing) and word not in passed.words and word[:1].isalpha()
+    return Change(SWAP, word, new, failed.words[0] if at else "") if is_akin and is_named(error, word) else None
 
 
 def prefix_length(longer: Call, shorter: Call) -> int:
     """How many words stand before the shorter call, if it is behind a program that we do not know as a wrapper."""
-    opening = next(start for start in reversed([*shorter.starts()]) if start[0] not in PLAIN or start == shorter.words)[
-        :2
-    ]
-    is_there = (at for at in (1, 2, 3) if longer.words[at : at + 2] == opening and longer.words[0] != opening[0])
+    starts = (start for start in reversed([*shorter.starts()]) if start[0] not in PLAIN or start == shorter.words)
+    opening = next(starts)[:2]
+    is_there = (at for at in (1, 2, 3) if longer.words[at : at + 2] == opening != longer.words[:2])
     return next(is_there, 0) if len(opening) > 1 else 0
 
 
-def _paired(gone: list[tuple[str, str]], came: list[tuple[str, str]], after: str, error: Error) -> Iterator[Change]:
+def _paired(
+    gone: list[tuple[str, str]], came: list[tuple[str, str]], after: str, error: Error, valued: set[str]
+) -> Iterator[Change]:
     """A word that went is swapped for one of its own sort that came: the same flag, or another flag or plain word."""
     for word, _ in gone:
         flag, _, value = word.partition(" ") if word.startswith("-") else ("", "", word)
         alike = [each for each in came if each[0].startswith("-") == bool(flag)]
         if f"{value}/".startswith(tuple(f"{each}/" for each in error.particulars)) and "/" in value:
             alike = []  # a refused path is left out, and the others were to come anyway
+        alike.sort(key=lambda each: (" " in each[0]) != (" " in word))  # a switch stands in for a switch
         same = [each for each in alike if flag and each[0].partition(" ")[0] == flag]
         if same and value:
             came.remove(same[0])
             yield Change(SWAP, value, value_of(same[0][1]), flag)
         elif alike and (len(gone) == len(came) or is_named(error, flag or value)):
             came.remove(alike[0])
-            is_renamed = flag and alike[0][1].endswith(f"={value}")
-            yield Change(SWAP, flag or value, flag_name(alike[0][1]) if is_renamed else alike[0][1], after)
+            new_flag, _, new_value = alike[0][0].partition(" ")
+            is_renamed = flag and value and new_value.strip("'") in (value, TARGETS)
+            yield Change(SWAP, *_narrowed(flag or value, new_flag if is_renamed else alike[0][1]), after)
         else:
-            yield Change(DROP, flag or value, after=after)
+            yield Change(DROP, f"{flag}=" if flag in valued else flag or value, after=after)
     if came and not after:
         yield Change(ADD, new=" ".join(typed for _, typed in came))
     else:
         yield from (Change(ADD, new=typed, after=after) for typed in _by_flag(came))
 
 
+def _narrowed(old: str, new: str) -> tuple[str, str]:
+    """Where `main...HEAD` became `master...HEAD`, the change is to `main`."""
+    before, after = revisions_in(old), revisions_in(new)
+    differing = [pair for pair in zip(before, after, strict=False) if pair[0] != pair[1]]
+    return differing[0] if ".." in old and len(before) == len(after) and len(differing) == 1 else (old, new)
+
+
 def _by_flag(came: list[tuple[str, str]]) -> list[str]:
-    """A plain word stays with the new flag before it, as in `-u origin cart`."""
+    """A plain word stays with the new flag before it (`-u origin cart`), and so does that flag again (`-f a -f b`)."""
     groups: list[str] = []
     for word, typed in came:
-        if groups and groups[-1].startswith("-") and re.fullmatch(r"\w[\w/-]*", word):
+        flag = re.split("[ =]", groups[-1])[0] if groups else ""
+        if flag.startswith("-") and (word.startswith(f"{flag} ") or re.fullmatch(r"\w[\w/-]*|(?:\*|\w+=).*", word)):
             groups[-1] += f" {typed}"
         else:
             groups.append(typed)

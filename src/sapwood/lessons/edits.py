@@ -52,7 +52,8 @@ def steps_of(edit: Edit) -> list[Step]:
     steps = [_step(ADD, line, edit.path, known_words) for line in added[:_MAX_STEPS]]
     steps += [_step(LIFT, line, edit.path, set()) for line in _lifted(old, new)]
     steps += [_step(REMOVE, line, edit.path, set()) for line in removed[:4]]
-    return steps[:_MAX_STEPS] or [unknown_edit(edit.path)]
+    # A script on the command line has no path, and is seen whole.
+    return steps[:_MAX_STEPS] or ([unknown_edit(edit.path)] if edit.path else [])
 
 
 def _lines(text: str) -> list[str]:

@@ -11,7 +11,8 @@ def placed(call: Call, cwd: str, root: str) -> Call:
     folder = _folder(call.folder, cwd, root)
     if root not in call.text:
         return call._replace(folder=folder)
-    here = "" if folder in ("", ROOT) else "$(git rev-parse --show-toplevel)/"
+    is_at_the_root = folder in ("", ROOT) and "-C" not in call.words  # which is there because the shell is elsewhere
+    here = "" if is_at_the_root else "$(git rev-parse --show-toplevel)/"
 
     def relative(text: str) -> str:
         text = text.replace(f" {root}/", f" {here}")

@@ -9,7 +9,7 @@ from sapwood.lessons import commands, fixes, retries
 from sapwood.lessons.changes import is_named, is_of_the_launcher
 from sapwood.lessons.fixes import Ending
 from sapwood.lessons.retries import Retry
-from sapwood.lessons.steps import ADD, NAMED, RUN, Act, Step, marks_of
+from sapwood.lessons.steps import ADD, NAMED, REMOVE, RUN, Act, Step, marks_of
 from sapwood.shell.calls import Call
 from sapwood.shell.outcome import blamed, does_work
 from sapwood.shell.programs import goal, invocation, is_read_only
@@ -20,7 +20,7 @@ from sapwood.shell.words import mentions, words_of
 # Past these, too much has happened to tell what fixed it.
 MAX_ACTS = 40
 MAX_SECONDS = 4 * 3600
-_PATIENCE = 6  # working commands after which another command with the same goal is other work
+_PATIENCE = 6  # working commands after which the agent has turned to other work
 _ATTENTION = 4  # acts after which the same command that only looks is looking at something else
 _FILTERS = ("grep", "egrep", "rg", "wc", "awk", "jq")
 
@@ -55,12 +55,13 @@ class _Reader:
         self._steps: list[Step] = []
         self._own_files = set(failing.own_files)
         self._acts = self._commands = 0
+        self._has_mended = False  # a formatter was the first answer to a complaint about form, and found nothing left
 
     def result(self) -> Finding:
         """A formatter that passes is its own retry, and a step that the error asks for says a little without one."""
         named = [step for step in self._steps if step.how == RUN and step.strength == NAMED]
         if self.finding.state == "open" and named:
-            return Finding("open", tuple(named[-1:]), fixes.NEVER_RETRIED)
+            return Finding("open", tuple(named[-1:]), fixes.PLAIN if self._has_mended else fixes.NEVER_RETRIED)
         return self.finding
 
     def read(self, act: Act) -> None:
@@ -74,9 +75,12 @@ class _Reader:
                 self._judge(retry, call, act, has_failed=call in failed_now, is_hidden=is_filtered(act.calls, at))
             if self.finding.is_final or (call in failed_now[-1:] and call.joint == "&&"):
                 break
-            if retry is None and self._suspects and (call not in failed_now or goal(call) == "format"):
+            did_its_part = call not in failed_now or goal(call) == "format" or "CONFLICT" in act.errors[0].line
+            if retry is None and self._suspects and did_its_part:
                 step = commands.step_of(call, act, self._failing, self._suspects[-1])
-                self._steps += [step] if step and call not in self._failing.calls else []
+                is_clean = self._error.category == SETUP and not (self._steps or act.errors)
+                self._has_mended |= is_clean and goal(call) == "format"
+                self._steps += [step] if step else []
         self._commands += any(map(does_work, act.calls))
 
     def _retry(self, call: Call, act: Act) -> Retry | None:
@@ -98,7 +102,8 @@ class _Reader:
         feeds = call.joint == "|" and any(
             each.program not in _FILTERS for each in act.calls[act.calls.index(call) + 1 :][:1]
         )
-        is_next = self._acts <= 2 and not self._steps and not self.finding.steps and not feeds
+        is_all_its_own = all(step.how in (ADD, REMOVE) and not step.path for step in self._steps)  # its inline script
+        is_next = self._acts <= 2 and is_all_its_own and not self.finding.steps and not feeds
         for failed in reversed(self._suspects):
             is_silent_file = act.is_silent and invocation(call).path in invocation(failed).targets
             if not is_silent_file and (retry := retries.other_command(failed, call, self._error, is_next=is_next)):
@@ -120,6 +125,7 @@ class _Reader:
             tuple(self._steps),
             not has_failed or _only_asserts(act, self._error),
             frozenset(self._own_files),
+            self._commands > _PATIENCE,
         )
         if any(_is_same_error(self._error, each, self._steps) for each in act.errors):
             if not retry.is_other_command:

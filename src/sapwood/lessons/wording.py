@@ -9,8 +9,8 @@ from sapwood.lessons.applying import applied
 from sapwood.lessons.changes import ROOT, TARGETS
 from sapwood.lessons.placing import placed
 from sapwood.lessons.steps import ADD, AGAIN, CHANGE, LIFT, REMOVE, RUN, USE, Change, Step
-from sapwood.shell.calls import Call, quoted
-from sapwood.shell.programs import invocation
+from sapwood.shell.calls import Call, parse, quoted
+from sapwood.shell.programs import invocation, is_read_only
 from sapwood.shell.signature import Error
 
 LONGEST_COMMAND = 400
@@ -51,12 +51,14 @@ def for_call(steps: Sequence[Step], calls: Sequence[Call], error: Error, cwd: st
 
 
 def _fitted(step: Step, call: Call, error: Error, cwd: str, root: str) -> str:
-    if step.program and step.program != invocation(call).tool:
+    if step.program and step.program not in (invocation(call).tool, call.program):
         return ""
+    if step.program and _only_looked(step) and not is_read_only(call):
+        return ""  # `gh pr view` takes `--json`, and `gh pr edit` does not
     moves = any(change.action == changes.FOLDER for change in step.changes)
     changed = applied(step.changes, placed(call, cwd, root) if moves else call, error)
     if changed is None:
-        return _example(step) if _shows_another_value(step, call) else ""
+        return _example(step) if _shows_another_value(step, call, error) else ""
     command, place = spelled(changed), ""
     if moves and changed.folder.startswith(ROOT) and (_is_from_the_root(step) or cwd != root):
         command = f"cd {_path(posixpath.normpath(f'{root}/{changed.folder}'))} && {changed.text}"
@@ -75,9 +77,17 @@ def _fitted(step: Step, call: Call, error: Error, cwd: str, root: str) -> str:
     return f"use `{command}`{place}"
 
 
-def _shows_another_value(step: Step, call: Call) -> bool:
+def _only_looked(step: Step) -> bool:
+    """Whether the change added a flag to a command that only looks."""
+    adds_a_flag = any(change.new.startswith("--") and change.after != step.program for change in step.changes)
+    return adds_a_flag and any(map(is_read_only, parse(step.text)))
+
+
+def _shows_another_value(step: Step, call: Call, error: Error) -> bool:
     """Only the flag is the same, so the value that worked is an example, and no more."""
     first = step.changes[0]
+    if not all(each.strip("'\"") in first.old for each in error.particulars):
+        return False
     has_the_flag = first.after in map(changes.flag_name, call.words) and first.new not in call.text
     return all(map(_is_another_value, step.changes)) and has_the_flag and 0 < len(step.text) <= _LONGEST_EXAMPLE
 
@@ -104,6 +114,8 @@ def _example(step: Step) -> str:
 
 
 def _in_words(step: Step) -> str:
+    if step.changes[1:] and step.changes[0].old == step.changes[1].new != "":
+        return f"put `{step.changes[0].old}` first"
     return " and ".join(map(_phrase, step.changes))
 
 
@@ -117,7 +129,7 @@ def _phrase(change: Change) -> str:
         return f"put `{change.new}` before it"
     return {
         changes.UNWRAP: f"drop `{change.old}`",
-        changes.DROP: f"drop `{change.old}`",
+        changes.DROP: f"drop `{change.old.removesuffix('=')}`",
         changes.SWAP: f"use `{change.new}` for `{change.old}`",
         changes.ADD: f"add `{change.new}`",
         changes.QUOTE: "quote the argument",

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from sapwood.model import FAILURE_MODE, Event, Memory, Reply
+from sapwood.recall.similar_errors import carries_over, installed_them_all, lacks_a_dependency
 from sapwood.shell.calls import Call
 from sapwood.shell.outcome import judge
 from sapwood.shell.signature import Error, key_of
 from sapwood.shell.toolchains import CODE, OTHER, SETUP, USAGE
-from sapwood.shell.words import mentions
 from sapwood.store.fact_cache import facts_and_sessions
 
 if TYPE_CHECKING:
@@ -31,7 +30,7 @@ def for_errors(
     ws: Workspace, event: Event, errors: Sequence[Error], calls: Sequence[Call], already: Collection[str]
 ) -> Reply:
     """`calls` are those of the command that failed. There are none for an error that the user pasted."""
-    for lesson, error, is_foreign in _candidates(ws, errors):
+    for lesson, error, is_foreign in _candidates(ws, errors, calls):
         if lesson.id in already:
             return Reply()
         from sapwood.recall.hint_text import hint_text  # most calls have no lesson, and a hook pays for every module
@@ -41,13 +40,15 @@ def for_errors(
     return Reply()
 
 
-def _candidates(ws: Workspace, errors: Sequence[Error]) -> Iterator[tuple[Memory, Error, bool]]:
+def _candidates(ws: Workspace, errors: Sequence[Error], calls: Sequence[Call]) -> Iterator[tuple[Memory, Error, bool]]:
     """The lessons that may fit, the surest first, each with whether it is another project's."""
     if not errors:
         return
     main = errors[0]
     known = [each for each in facts_and_sessions(ws.memories) if each.kind == FAILURE_MODE]
     yield from ((lesson, main, False) for lesson in _about(main, known))
+    if lacks_a_dependency(main, calls, ws.root):
+        yield from ((lesson, main, False) for lesson in known if installed_them_all(lesson, main))
     if main.category in (USAGE, SETUP, OTHER, CODE) and len(main.key.split()) >= _WORDS_TO_RECOGNISE:
         notes = (each for each in known if each.source != "auto")
         yield from ((note, main, False) for note in notes if main.key in key_of(note.text, like=main))
@@ -65,27 +66,5 @@ def _about(error: Error, lessons: Sequence[Memory]) -> list[Memory]:
     """The lessons about this very error, then those about errors that differ from it only in a name."""
     alike = [each for each in lessons if each.data.get("shape") == error.shape and each.source != "team"]
     exact = [each for each in alike if error.key in (each.data.get("keys") or [each.key])]
-    similar = (each for each in alike if each not in exact and _carries_over(each, error))
+    similar = (each for each in alike if each not in exact and carries_over(each, error))
     return exact + sorted(similar, key=lambda lesson: -lesson.hits)
-
-
-def _carries_over(lesson: Memory, error: Error) -> bool:
-    own_names = [name for name in lesson.data.get("names", ()) if name not in error.names]
-    if lesson.source == "auto" and len(lesson.data.get("keys", ())) > 1:
-        return True  # one fix has worked for several names
-    if lesson.source == "auto" and not lesson.data.get("mark", "").startswith(("run ", "use ")) and not error.wordy:
-        return False
-    if any(mentions(lesson.data.get("mark", "").lower(), name.lower()) for name in own_names):
-        return False
-    is_a_change = re.match(r"use (?:swap|wrap|add --$)[^=]*$", lesson.data.get("mark", ""))
-    if is_a_change and error.category in (USAGE, SETUP) and " " in error.shape:
-        return True  # another interpreter has all the project's packages, and a change is offered only where it applies
-    return error.wordy or all(any(_are_akin(old, new) for new in error.names) for old in own_names)
-
-
-def _are_akin(old: str, new: str) -> bool:
-    """`@shop/core` and `@shop/cart` are, and so are `cart.g.dart` and `order.g.dart`, but not any two Dart files."""
-    if old.startswith("@") and "/" in old:
-        return old.partition("/")[0] == new.partition("/")[0]
-    first, second = (re.split(r"[._]", name)[-2:] for name in (old, new))
-    return len(re.split(r"[._]", old)) > 2 and first == second

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from sapwood.model import Event
 from sapwood.shell.calls import Call, parse
-from sapwood.shell.programs import invocation, is_read_only
+from sapwood.shell.programs import CHECKS, goal, invocation, is_read_only
 from sapwood.shell.signature import Error, errors_in, readable
-from sapwood.shell.toolchains import ASSERTION, OTHER, SETUP, SYNTAX, USAGE
+from sapwood.shell.toolchains import ASSERTION, CODE, OTHER, SETUP, SYNTAX, USAGE
 from sapwood.shell.words import mentions
 from sapwood.text import one_line
 
@@ -30,7 +30,15 @@ _GAVE_UP = (
     r"(?m)^\W{0,4}(?:[\w./-]+: )?(?:ERROR\b|FATAL\b|(?i:cannot|could not|unable to|failed to) )"
     r"|(?i:^exit(?: code| status)?[:= ]+[1-9]\d*$|^usage: |\(HTTP [45]\d\d\)$)"
 )
-_NOT_THERE = r"(?i)\bpath '|no such file|\bno .{0,40}(?:found|reported)|bad (?:object|revision)|404"
+# In a few lines, and only there, these words are no chance.
+_IS_STUCK = (
+    r"(?im)\b(?:unable to|could ?n.t|cannot|is required|must (?:be|first)"
+    r"|(?:is|are) not (?:installed|set|running|supported|allowed)|was replaced by|try again|to fix)\b"
+    r"|^ *(?:error|no matching|invalid)\b|\berror: "
+)
+# They end many a good command.
+_STATUS_REPORT = r"(?m)^(?:nothing (?:added )?to commit|no changes added to commit|Found .* fixed, 0 remaining).*"
+_NOT_THERE = r"(?i)\bpath '|no such file|\bno [^:]{0,40}(?:found|reported)|bad (?:object|revision)|404"
 _QUOTES_OTHERS = r"logs?|show|diff|grep|--log.*"
 _BRIEF = 600
 _LAST_LINES = 8
@@ -82,7 +90,7 @@ def _complaints(calls: Sequence[Call], output: str) -> list[Error]:
     """A command that only looks prints other people's errors, so only one about its own words counts."""
     opening = output[:300]
     if not re.search(
-        r"(?i)option|flag|argument|matches found|not found|usage|invalid|required|cd:|field|^sed: 1", opening
+        r"(?i)option|flag|argument|found|usage|invalid|illegal|unrecogni|required|cd:|field|^sed: 1", opening
     ):
         return []
     speakers = "|".join(
@@ -115,12 +123,13 @@ def _refusal(calls: Sequence[Call], output: str, exit_code: int | None) -> list[
 
 def _behind_success(output: str, status_is_hidden: bool) -> list[Error]:
     """A real exit 0 is doubted only for how the output ends, as when a script prints an exception that it caught."""
-    text = readable(output)
+    text = re.sub(_STATUS_REPORT, "", readable(output))
     ending = "\n".join(text.rsplit("\n", _LAST_LINES)[-_LAST_LINES:])
     if re.search(_ALL_WELL, ending) and not re.search(r"(?im)\b[1-9]\d* (?:fail|error)|^FAIL", ending):
         return []
     if status_is_hidden:
-        return errors_in(text, failed=bool(re.search(_GAVE_UP, "\n".join(ending.split("\n")[-3:]))))
+        gave_up = re.search(_GAVE_UP, "\n".join(ending.split("\n")[-3:]))
+        return errors_in(text, failed=bool(gave_up or (text == ending and re.search(_IS_STUCK, text))))
     return [error for error in errors_in(ending, failed=False) if error.category not in (ASSERTION, SYNTAX)]
 
 
@@ -133,13 +142,19 @@ def blamed(calls: Sequence[Call], error: Error) -> list[Call]:
         names = {call.program, *(wrapper.words[0] for wrapper in call.wrappers)}
         arguments = {word.partition("=")[0] if word[:1] == "-" else word for word in call.words[1:] if len(word) > 1}
         is_named = any(line.startswith(f"{name}:") or mentions(error.key, name.lower()) for name in names)
+        is_named = is_named or any(f"={each}" in call.typed for each in error.particulars)  # zsh drops the first `=`
         return 2 * is_named + any(mentions(line, word) or word.startswith(folders) for word in arguments)
 
     working = [call for call in calls if does_work(call) and call.program not in ("export", "unset", "mkdir", "touch")]
+    if error.category in (ASSERTION, CODE, SYNTAX) and any(goal(call) in CHECKS for call in working):
+        working = [call for call in working if goal(call) != "install"]
     is_rejected = error.category == USAGE or re.match(_SHELL_SPEAKS, error.line)
-    candidates = working if working and not is_rejected else [call for call in calls if call.program != "echo"]
+    may_be_rejected = [call for call in calls if call.program != "echo" or "= not found" in line]
+    candidates = working if working and not is_rejected else may_be_rejected
     best = max(map(naming, candidates), default=0)
     if best:
-        return [call for call in candidates if naming(call) == best]
+        named = [call for call in candidates if naming(call) == best]
+        # What an environment was to be loaded for may do without it.
+        return working if named[-1].program in ("source", ".") and named[-1] in working else named
     fed = [call for feeder, call in pairwise(calls) if feeder.joint == "|"]
     return working or [call for call in candidates if call not in fed] or candidates

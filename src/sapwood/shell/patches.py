@@ -20,6 +20,12 @@ def patch_edits(patch: str) -> list[Edit]:
     return list(_apply_patch_edits(lines)) or list(_diff_edits(lines))
 
 
+def moved_away(patch: str) -> list[str]:
+    """The earlier names of the files that an `apply_patch` text renames."""
+    pairs = pairwise(patch.splitlines())
+    return [header.removeprefix(_UPDATE).strip() for header, line in pairs if _is_move(header, line)]
+
+
 def update_edit(path: str, hunks: Iterable[str]) -> Edit:
     """The change that the lines of some hunks make to a file that exists."""
     old, new = [], []
@@ -39,6 +45,10 @@ def _apply_patch_edits(lines: list[str]) -> Iterator[Edit]:
         hunks = takewhile(lambda line: line != "*** End Patch", body)
         edit = update_edit(name.partition(": ")[2].strip(), hunks)
         yield edit._replace(old="") if header.startswith(_ADD) else edit
+
+
+def _is_move(header: str, line: str) -> bool:
+    return header.startswith(_UPDATE) and line.startswith(_MOVE)
 
 
 def _diff_edits(lines: list[str]) -> Iterator[Edit]:

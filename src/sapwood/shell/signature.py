@@ -24,24 +24,31 @@ _NOT_AN_ERROR = (
     r"(?i)\s*(?:raise |throw |except |print\(|self\.|t\.(?:Fatal|Error)|\$ |>\s{2,}|\d+ +[|│]|[+#]"
     r"|warning\b|warn\b|note:|\(pass\)|✓|npm warn |\[warning\]|hint:|exit(?: code| status)?[:= ]+\d+$)"
     r"|\S+ (?:note|warning): (?!.* matched no )"
+    r"|.*[\w'\")] ?[{,;]$|\s*\d+ +\d+ │"
+    r"|.*\b(?:for (?:a full report|more info|documentation|help)|if you believe this)|(?:please )?visit "  # pointers
     r"|Shell cwd was reset|\[This command modified|\[(?:rerun|result-id|full output): "  # what a host adds
 )
 # What Docker, Terraform, compose and the task runners of monorepos put before each line of the tool that they run.
 _LINE_LABEL = (
     r"(?m)^(?:#\d{1,3} (?:\d+\.\d+ )?|[│╷╵] ?|[\w-]{1,40}-\d +\| |[\w@/-]{1,60}:[a-z][\w:-]{0,40}[a-z]: "
-    r"|@?[\w-]{1,40}/[\w/-]{1,40} [a-z:]{1,30}: |\[(?!error|fatal|warn)[a-z][a-z:-]{1,30}\] )"
+    r"|@?[\w-]{1,40}/[\w/-]{1,40} [a-z:]{1,30}: | {7}> "
+    r"|\[(?!(?i:error|fatal|warn|fail|info))[\w:/-]{2,30}\]:? +(?:[|▸] )?)"
 )
 _SETUP_WORDS = (
     r"(?i)\b(?:not (?:be )?(?:set|configured|installed|found|running|available|initiali[sz]ed)|must be (?:set|run)"
-    r"|unset|no such file|environment|configuration|missing|requires|out of (?:date|sync)|outdated|stale"
-    r"|dependenc(?:y|ies)|(?:could not|couldn't|cannot|unable to|failed to) (?:find|connect|locate)|refused|denied"
-    r"|already in use|(?:please|first|try|you) (?:run|running|install)|run [`'\"]\w+|did you (?:run|forget))\b"
+    r"|unset|no such|executable doesn.t exist|environment|configuration|missing|requires|out of (?:date|sync)"
+    r"|outdated|stale|dependenc(?:y|ies)|(?:could not|couldn't|cannot|unable to|failed to) (?:find|connect|locate)"
+    r"|refused|denied|already in use|(?:please|first|try|you) (?:run|running|install)|run [`'\"]\w+"
+    r"|did you (?:run|forget))\b"
 )
 _PLAIN_ADVICE = (
     r"(?im)^(?!\s*(?:>|\d+ +\||assert|expect|raise |✓|✔)).*"
-    r"\b(?:please run|try running|did you (?:forget to )?run|must be set|is not set|is not running)\b.*"
+    r"\b(?:please run|try running|did you (?:forget to )?run|must be set|is not set|is not running"
+    r"|you need to (?:install|run|set)|no [\w ]{1,40} been (?:set|specified|configured))\b.*"
 )
-_TROUBLE_WORDS = r"(?i)\b(?:error|fatal|failed|failure|cannot|can't|could not|unable|invalid|unknown|unsupported)\b"
+_TROUBLE_WORDS = (
+    r"(?i)\b(?:error|fatal|failed|failure|cannot|can't|could not|unable|invalid|unknown|unsupported|was replaced)\b"
+)
 _ABOUT_A_FILE = r"(?i)no such file|not found|not exist|find|resolve|ENOENT|denied|missing|no rule|required|load"
 _PATH = r"(?<![\w@.:/\\-])(?:(?:[A-Za-z]:|~|\.\.?|file://)?[/\\][\w.@+~/\\-]+|[\w.@+-]+/[\w.@+/-]*\.[A-Za-z]{1,5}\b)"
 _PARTICULARS = (
@@ -50,6 +57,7 @@ _PARTICULARS = (
     r"|\btmp[\w.]{6,}|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|\b(?=\w{8})[A-Za-z_]*\d+[A-Za-z]+\d\w*"
     r"|\b[\w-]+\.[a-z]{1,4}(?::\d+)+|(?<![A-Za-z\d])v?\d[\w.:]*(?: (?:ms|s|seconds?)\b)?"
 )
+_COUNTED = r"(?<=# )((?:\w+ ){0,2}(?:file|error|warning|problem|issue|test))s\b"
 _NAME = r"[`'\"‘][^`'\"’]{1,80}[`'\"’]|\b\w+(?:[._/-]+\w+)+|\b_\w+|\b[A-Z]{3,}\b|\b[A-Za-z][a-z]+[A-Z]\w*"
 
 
@@ -63,7 +71,6 @@ class Error(NamedTuple):
     names: tuple[str, ...] = ()
     particulars: tuple[str, ...] = ()  # what the key leaves out, such as a branch name
     wordy: bool = False  # the message says so much that a name in it is probably incidental
-    is_guess: bool = False  # no rule knows its wording
 
     @property
     def is_specific(self) -> bool:
@@ -80,9 +87,9 @@ def errors_in(output: str, *, failed: bool = True) -> list[Error]:
     if slips and one_line(text[text.rfind("\n") + 1 :]).startswith(slips[-1].line.rstrip("…")):
         return slips[-1:]
     if (failed or errors) and all(error.category == SUMMARY for error in errors):
-        errors[:0] = [guess._replace(is_guess=True) for guess in _guess(text, {error.line for error in errors})]
+        errors[:0] = _guess(text, {error.line for error in errors})
     elif errors and errors[0].category == ASSERTION and (advice := re.search(_PLAIN_ADVICE, text)):
-        errors.insert(0, _error(advice[0], OTHER, advice[0])._replace(is_guess=True))
+        errors.insert(0, _error(advice[0], OTHER, advice[0]))
     distinct: dict[str, Error] = {}
     for error in errors:
         distinct.setdefault(error.key, error)
@@ -107,7 +114,8 @@ def _matches(text: str) -> Iterator[tuple[int, Error]]:
         for match in islice(re.finditer(rule.pattern, text, re.M), _MATCHES_PER_RULE):
             anchor = match.start("message") if match.groupdict().get("message") else match.start()
             start = text.rfind("\n", 0, anchor) + 1
-            if start in claimed or re.match(_NOT_AN_ERROR, text[start : start + 80]):
+            opening = text[start : start + 80] + "…" * (start + 80 < len(text))  # a cut is not the line's end
+            if start in claimed or re.match(_NOT_AN_ERROR, opening):
                 continue
             claimed.add(start)
             end = text.find("\n", match.end())
@@ -134,8 +142,9 @@ def _from_rule(rule: Rule, match: re.Match[str], line: str, offset: int) -> Erro
         category = OTHER
     if offset > LINE_LIMIT // 2 and len(line) > LINE_LIMIT:
         line = line[offset:]
+    is_missing = "no such file" in message.lower()  # then it matters which
     error = _error(re.sub(r"^E\s+", "", line), category, message)
-    return error._replace(particulars=particulars, wordy=error.wordy and rule.category == OTHER)
+    return error._replace(particulars=particulars, wordy=error.wordy and rule.category == OTHER and not is_missing)
 
 
 def _guess(text: str, summaries: set[str]) -> list[Error]:
@@ -163,7 +172,7 @@ def _guess(text: str, summaries: set[str]) -> list[Error]:
 def _error(line: str, category: str, message: str) -> Error:
     keeps_file_names = " " not in message or bool(re.search(_ABOUT_A_FILE, re.sub(_PATH, "", f"{message} {line}")))
     text = re.sub(r"^\s*\S+?(?::\d+)+:? |\[[^\]\d]{0,4}\d[^\]]{4,30}\]", "", message)
-    text = _without_particulars(text, keeps_file_names)
+    text = _without_particulars(text.replace("'\"", "'").replace("\"'", "'"), keeps_file_names)
     names = tuple(name.strip("`'\"‘’") for name in re.findall(_NAME, text))
     shape = _squeeze(re.sub(_NAME, "#", text))
     wordy = len(re.findall(r"[a-z]{2,}", shape)) >= _WORDS_THAT_OUTWEIGH_A_NAME
@@ -193,4 +202,5 @@ def _squeeze(text: str) -> str:
 
 def _plain(text: str) -> str:
     words = re.sub(r"[`'\"‘’]", "", text).lower().split()
-    return re.sub(r"#(?:[ ,:#-]*#)+", "#", " ".join(words))
+    singular = re.sub(_COUNTED, r"\1", " ".join(words))
+    return re.sub(r"#(?:[ ,:#-]*#)+", "#", singular)

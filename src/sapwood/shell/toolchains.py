@@ -38,29 +38,46 @@ RULES = (
     Rule("any", SUMMARY, "exited|exit code|exit status|fail|error|did not|problem|abort|terminated|unexpected token",
          r"(?i)^(?!.* (?:code|status):? 0\b|.*\bfound 0 )"
          r"(?:.*\b(?:(?:script \S+|command|process|worker|job)\b.{0,200}? (?:exited|did not complete)"
-         r"|(?:task|run|build|command|target|tests?|hook|checks?|recipe|step)\b(?: \S+)? failed(?: with .*| in .*|\W*$)"
+         r"|(?:task|run|build|command|target|tests?|hook|checks?|recipe|step)\b(?: \S+)? failed"
+         r"(?: (?:with|in|because of|due to) .*|\W*$)"
          r"|(?:failed|finished) with (?:exit (?:code|status)|errors?\b|an exception)|failed to (?:solve|push some)"
          r"|exited[- ]with[- ](?:error|code)|did not run successfully|(?:errors|warnings) were emitted"
          r"|(?:error|exception) (?:occurred|during|between)\b|encountered an (?:error|unexpected token)"
          r"|found \d+ (?:error|problem)|error originates from|exit (?:code|status):? \d+$|with --verbose\b"
-         r"|failed to (?:parse a file|compile\.$)).*|\W*error\W*$|failed: +\S+#\S+|(?-i:FAIL)(?:\t.*)?$)",
+         r"|failed to (?:parse a file|compile\.$)).*|\W*(?:\d+ )?errors?\W*$|_+ ERROR .*_$"
+         r"|error: \[[\w-]+\]$|.* failed:? \(exit(?: status:)? \d+\).*|error: build did not complete.*"
+         r"|error: failed to run custom build .*$(?=[\s\S]*panicked at .*:\n)"
+         r"|failed: +\S+#\S+|(?-i:FAIL)(?:\t.*)?$)",
          'error: script "lint" exited with code 1'),
+    Rule("any", SUMMARY, "zero exit|failed|provisioner|error running|an error|while running|total time",
+         r"(?i)^(?:.*(?:non-?zero exit|\[failed\]|\*\*\*failed|\bjob \S+ failed$| \d+/\d+ failed$|failed out of \d"
+         r"|provisioner error|error running command|backend returned an error|errors while running|total time: )"
+         r"|\W*failed to build \S+(?: @ \S+)?$|(?-i:FAILED): \S+(?: /\S+)? ?$|the following tests failed).*",
+         "subprocess.CalledProcessError: Command 'make' returned non-zero exit status 2."),
     Rule("any", ASSERTION, "(fail) |received: |expected: ", r"^(?:\(fail\)|\s*(?:Received|Expected):) .*",
          "(fail) rejects an invalid option [2.10ms]"),
     Rule("shell", USAGE, "sed: 1: ", r'^(?P<message>sed: 1): ".*', 'sed: 1: "cart.py": invalid command code c'),
-    Rule("any", USAGE, "unknown|unrecogni|unexpected arg|illegal|invalid|such option|not defined|bad option|value is",
+    Rule("any", USAGE, "unknown|unrecogni|unexpected arg|illegal|invalid|such option|not defined|bad option|value is"
+         "|such command|arg(s)|too many arg",
          r"(?i)(?:(?:unknown|unrecogni[sz]ed|illegal|invalid|no such|bad) (?:\w+ )?(?:flag|option|arguments?|switch"
-         r"|(?:sub)?command|choice|json field)|unexpected argument|flag provided but not defined"
-         r"|a value is required for)(?::| --)? ?\S*",
+         r"|(?:sub)?command|choice|json field|file type)|unexpected argument|flag provided but not defined"
+         r"|a value is required for|accepts (?:at most )?\d+ arg\(s\)|too many arguments$|illegal [a-z ]+(?= -- ))"
+         r"(?::| --)? ?\S*",
          "git: unrecognized argument: --no-stat"),
-    Rule("any", USAGE, "script|command |task ",
-         r"(?i)\b(?:(?:script|task) not found:? \S+|(?:script|command|task) [\"'`]\S+ (?:was )?not found"
+    Rule("any", USAGE, "invalid value|must come before",
+         r"invalid value '(?P<any>[^'\n]*)' for '[^'\n]*'|option \S+ must come before .*",
+         "error: invalid value 'logs' for '--time <FIELD>'"),
+    Rule("any", USAGE, "not found|not be found|missing script|no task|recipe|build task|\" script|' script|` script"
+         "|\" task|' task|` task",
+         r"(?i)\b(?:(?:script|task) not found:? \S+|(?:script|command|task) [\"'`]\S+ (?:was |could )?not (?:be )?found"
+         r"|no task \S+ found|(?:not contain recipe|know how to build task) \S+"
          r"|missing script: \S+|(?:no|none of) .{0,40}[\"'`]\S+ (?:script|task)\b)",
          'npm error Missing script: "test"'),
     Rule("any", USAGE, "matched|no test",
          r"(?i)^(?:no \w+ matched\b.*|.*\bmatched no \w+$|no test(?:s| files) found\b.*)",
          'No projects matched the filters in "/srv/shop"'),
     Rule("shell", USAGE, "no matches found: ", r"no matches found: (?P<any>.+)", "zsh: no matches found: api?page=2"),
+    Rule("shell", USAGE, "= not found", r"^(?:zsh|\(eval\)):(?:\d+:)? (?P<any>=\S*) not found$", "zsh: == not found"),
     Rule("shell", USAGE, "cd:", r"\bcd:(?:\d+:)? (?:(?P<any>.+): )?(?i:no such file or directory)(?:: (?P<any2>.+))?",
          "bash: line 1: cd: web: No such file or directory"),
     Rule("shell", SETUP, "command not found: ", r"command not found: (?P<message>\S+)",
@@ -79,13 +96,14 @@ RULES = (
     Rule("shell", SETUP, "shared libraries", r"error while loading shared libraries: [^\s:]+",
          "./app: error while loading shared libraries: libssl.so.1.1: cannot open shared object file"),
 
-    Rule("network", SETUP, "refused", r"(?i)^(?=.*(?:ECONNREFUSED|connection refused)).*(?:[\d\]t]:|port[ =])"
+    Rule("network", SETUP, "refused", r"(?i)^(?=.*(?:ECONNREFUSED|connection[ _]refused)).*(?:[\d\]t]:|port[ =])"
          r"(?P<port>\d{2,5})\b", "Error: connect ECONNREFUSED 127.0.0.1:5432"),
     Rule("network", SETUP, "eaddrinuse", r"\bEADDRINUSE\b.*:\d+", "Error: listen EADDRINUSE: in use :::3000"),
     Rule("sql", SETUP, "no such table|no such column", r"no such (?:table|column): (?P<any>\S+)",
          "SqliteError: no such table: orders"),
     Rule("sql", SETUP, "does not exist", r"\b(?:relation|column) (?P<any>\S+) does not exist",
          'ERROR:  relation "orders" does not exist'),
+    Rule("sql", SETUP, "sqlstate[hy", r"SQLSTATE\[HY000\][^(\n]*", "SQLSTATE[HY000] [1049] Unknown database 'shop'"),
     Rule("sql", SETUP, "doesn't exist", r"\bTable (?P<any>\S+) doesn't exist",
          "ERROR 1146 (42S02): Table 'shop.orders' doesn't exist"),
 
@@ -109,13 +127,16 @@ RULES = (
     Rule("formatters", SETUP, "...failed",
          r"^\w[^.\n]{0,70}(?=\.{3,}Failed$(?:\n- .*){0,2}\n- files were modified)|^[\w -]{0,40}format(?=\.{3,}Failed$)",
          "black.......................Failed\n- hook id: black\n- files were modified by this hook"),
+    Rule("formatters", SETUP, "fixable with",  # where all of them are
+         r"^(?:Found|✖ .*\()\s?(\d+) errors?\b.*\n\W*\1 [\w ]*?(?P<message>fixable with the `--fix` option)",
+         "Found 2 errors.\n[*] 2 fixable with the `--fix` option."),
     Rule("formatters", SUMMARY, "...failed", r"^.*\.{3,}Failed$", "flake8......................Failed"),
     Rule("formatters", SETUP, "prettier/prettier", r"\bprettier/prettier$",
          "  41:17  error  Insert `;`  prettier/prettier"),
-    Rule("formatters", SETUP, "format|code style|diff in|sorted",
+    Rule("formatters", SETUP, "reformat|formatt|format viol|code style|diff in|sorted",
          r"(?i)would reformat:? (?P<any>.*)|code style issues found(?P<any2>.*)|^Diff in (?P<any3>.*)"
          r"|(?:is|are) not (?:properly )?(?:formatted|sorted)|(?:incorrectly|could be|should be) sorted"
-         r"|had format violations|formatter would have \w+",
+         r"|had format violations|formatter would have \w+|fix whitespace formatting",
          "[warn] Code style issues found in 2 files. Run Prettier with --write to fix."),
 
     Rule("python", SETUP, "no module named", r"No module named '?[\w.]+'?",
@@ -139,11 +160,13 @@ RULES = (
     Rule("python", CODE, "cannot import name", r"cannot import name '\w+'(?: from '[\w.]+')?",
          "ImportError: cannot import name 'Cart' from 'shop.models' (/srv/shop/models.py)"),
     Rule("python", CODE, ".py:", r"^\S+\.py:\d+:\d+: (?P<message>[A-Z]+\d+\b.*)", "cart.py:1:8: F401 `os` is unused"),
+    Rule("python", CODE, ".py:", r"^[A-Z]{1,5}\d{3,4} .*(?=\n *--> \S+\.py:)",
+         "F821 Undefined name `a`\n --> cart.py:1:8"),
     Rule("python", ASSERTION, "failed |error ", r"^(?:FAILED|ERROR) \S+(?:::|\.py).*|^(?:ERROR|FAIL): \w+ \([\w.]+\).*",
          "FAILED tests/test_cart.py::test_total - assert 3 == 4"),
 
     Rule("node", SETUP, "cannot find module|cannot find package|resolve",
-         r"(?:Cannot find (?:module|package)|(?:Could not|Can't|[Ff]ailed to) resolve(?: import)?)"
+         r"(?:Cannot find (?:module|package)|(?:Could not|Can't|[Ff]ailed to) resolve(?: import| entry for package)?)"
          r" (?:['\"][^'\"\n]+['\"]|@[\w/-]+)",
          "Error: Cannot find module 'express'"),
     Rule("node", SETUP, "eresolve", r"^npm (?:ERR!|error) (?P<message>ERESOLVE)(?: \w.*)",
@@ -160,9 +183,13 @@ RULES = (
          "npm error `npm ci` can only install packages when your package.json and package-lock.json are in sync."),
     Rule("node", OTHER, "suite failed to run", r"● Test suite failed to run\n(?!.*Error\b)(?P<message>.+)",
          "  ● Test suite failed to run\n\n    Your test suite must contain at least one test."),
+    Rule("node", OTHER, "oops!", r"^Oops! Something went wrong.*\nESLint: .*\n(?P<message>.+)",
+         "Oops! Something went wrong! :(\nESLint: 9.18.0\nESLint couldn't find an eslint.config.js file."),
     Rule("node", ASSERTION, "expect", r"^[ \t]*(?:[Ee]rror: )?expect\(.*", "    expect(received).toBe(expected)"),
     Rule("node", CODE, "  error  ", r"^ +\d+:\d+ +error +(?P<message>.+)",
          "  12:7  error  'total' is assigned a value but never used  no-unused-vars"),
+    Rule("typescript", SETUP, "not the tsc", r"This is not the tsc command you are looking for",
+         "                This is not the tsc command you are looking for"),
     Rule("typescript", SYNTAX, "error ts1", r"error TS1[01]\d\d: .*", "src/cart.ts(4,9): error TS1005: ';' expected."),
     Rule("typescript", SETUP, "error ts", r"error TS(?:[56]\d{3}|7016|2688|258\d|259\d|18003): .*",
          "src/a.ts(1,20): error TS7016: Could not find a declaration file for module 'pg'."),
@@ -198,7 +225,7 @@ RULES = (
     Rule("rust", CODE, "panicked at",
          r"^thread .* panicked at .*\n(?P<message>(?:index out|attempt to|called `Option).*)",
          "thread 'main' panicked at src/main.rs:4:5:\nattempt to divide by zero"),
-    Rule("rust", OTHER, "panicked at", r"^thread .* panicked at .*:\n(?P<message>.+)",
+    Rule("rust", OTHER, "panicked at", r"^ *thread .* panicked at .*:\n(?P<message>.+)",
          "thread 'main' panicked at src/main.rs:4:5:\nSHOP_TOKEN must be set: NotPresent"),
 
     Rule("jvm", SETUP, "release|class file",
@@ -280,7 +307,8 @@ RULES = (
     Rule(".net", SETUP, "error netsdk|error nu|error msb", r"error (?:NETSDK|NU|MSB)\d+: [^\[\n]*",
          "error NETSDK1004: Assets file '/srv/obj/project.assets.json' not found. Run a NuGet package restore."),
 
-    Rule("docker", SETUP, "docker daemon", r"(?:Cannot|permission denied while trying to) connect to the Docker daemon",
+    Rule("docker", SETUP, "docker daemon|docker api",
+         r"(?:Cannot|failed to|permission denied while trying to) connect to the [Dd]ocker (?:daemon|API)",
          "Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?"),
     Rule("docker", SETUP, "from daemon", r"Error response from daemon: (?P<message>.+)",
          "docker: Error response from daemon: network shop not found."),
@@ -289,15 +317,16 @@ RULES = (
          "PHP Fatal error:  Uncaught Error: Failed opening required 'vendor/autoload.php' in /srv/index.php:3"),
 
     Rule("any", OTHER, "error|exception",
-         _THROWN + r"(?P<kind>[\w.$]*(?:Error|Exception))(?: \[\w+\])? ?:\s+(?P<message>.+)",
+         _THROWN + r"(?P<kind>(?:[\w.$]|::)*(?:Error|Exception))(?: \[\w+\])? ?:\s+(?P<message>(?!\S+:$).+)",
          "RuntimeError: the cache was built by another version"),
     Rule("any", OTHER, "traceback|  file \"", _THROWN + r"(?P<kind>(?:[a-z_]\w*\.)+[A-Z][a-z]\w+): (?P<message>.+)",
          "Traceback (most recent call last):\nshop.errors.OutOfStock: nothing is left of this item"),
     Rule("any", OTHER, "error|fatal",
-         r"(?i)^[ \t✘✖×✗]*(?:\S+ )?(?:(?:fatal )?error:|fatal:|\[(?:error|fatal)\] |(?-i:ERROR) )\s*(?P<message>.+)",
+         r"(?i)^[ \t✘✖×✗]*(?:\S+ )?(?:(?:fatal )?error:|fatal:|\[(?:error|fatal)\] |(?-i:ERROR) )"
+         r"\s*(?P<message>(?!\s*\S+:$).+)",
          "fatal: not a git repository (or any of the parent directories): .git"),
     Rule("any", CODE, ":", r"^[\w./-]+\.\w+:\d+:\d+: (?P<message>.+)", "main.c:7:3: Fehler: »summe« nicht deklariert"),
-    Rule("any", OTHER, "×|⨯|✘|✗", r"^ {0,4}[×⨯✘✗] (?!.* > |.*\dms$)(?P<message>\S+ \S+ .+)",
+    Rule("any", OTHER, "×|⨯|✘|✗|  x ", r"^(?: {0,4}[×⨯✘✗]|  x(?= [A-Z])) (?!.* > |.*\dms$)(?P<message>\S+ \S+ .+)",
          " ⨯ The page has no default export."),
     Rule("any", ASSERTION, "fail",
          r"^(?:(?:--- )?FAIL(?:ED)?\b|.*\(fail\) ).*|^.*\b[1-9]\d* (?:fail(?:ed|ing|ures?)?)\b.*",
