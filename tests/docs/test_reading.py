@@ -45,6 +45,14 @@ def test_twin_sections_get_ids_of_their_own():
         "# Orders\n\n**Status:** Superseded by ADR-9",
         "# Orders\n\n| Status | Superseded by ADR-9 |\n|---|---|",
         "# Orders\n\n## Status\n\nSuperseded by ADR-9",
+        "# Orders\n\n## Status\n\nAccepted\n\nSuperseded by [ADR-9](0009.md)",
+        "# Orders\n\n## Context\n\n" + "Words.\n" * 30 + "\n## Status\n\nSuperseded by ADR-9",
+        "# Orders\n\n- Status: ~~Accepted~~ Superseded by ADR-9",
+        "# Orders\n\n**STATUS**: ⚠️ `Superseded` by ADR-9",
+        "# Orders\n\n> **Superseded** by [ADR-9](0009.md).",
+        "# Orders\n\n> Note: this decision has been Superseded by ADR-9.",
+        "# Orders\n\n| Date | Status |\n|---|---|\n| 2024 | Superseded by ADR-9 |",
+        "---\nstatus:\n  - Superseded by [[ADR-9]]\n---\n# Orders",
     ],
 )
 def test_a_superseded_decision_is_marked_in_every_heading(top):
@@ -52,7 +60,42 @@ def test_a_superseded_decision_is_marked_in_every_heading(top):
 
 
 @pytest.mark.parametrize(
-    "top", ["Status: accepted, supersedes ADR-3", "```\nStatus: rejected\n```", "Status rejected means unpaid."]
+    ("field", "mark"),
+    [
+        ("superseded_by: ADR-9", "(superseded by ADR-9) "),
+        ("deprecated: true", "(deprecated) "),
+        ("supersededBy: null", ""),
+    ],
+)
+def test_front_matter_can_mark_it_without_a_status(field, mark):
+    assert read(f"---\n{field}\n---\n# Orders\n\nUse MongoDB.")[-1].heading == f"{mark}Orders"
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "Status: accepted, supersedes ADR-3",
+        "```\nStatus: rejected\n```",
+        "Status rejected means unpaid.",
+        "Status: accepted\nSuperseded by: n/a",
+        "| Field | Meaning |\n|---|---|\n| Status | rejected or accepted |",
+        "| ADR | Status |\n|---|---|\n| 1 | Superseded |\n| 2 | Accepted |",
+        "Text.\n\n## Status\n\nRejected orders are kept for a year.",
+        "Text.\n\n## Status\n\n- Paid: done\n- Rejected: unpaid\n- Open: new",
+    ],
 )
 def test_other_docs_are_not_marked(top):
-    assert read(f"# Orders\n\n{top}")[-1].heading == "Orders"
+    assert read(f"# Orders\n\n{top}")[0].heading == "Orders"
+
+
+@pytest.mark.parametrize(
+    ("note", "texts"),
+    [
+        ("# Plan\n## Spring\n", ["Plan\nSpring"]),
+        ("---\ntags:\naliases: []\n---\n", ["a"]),
+        ('---\naliases:\n- Cash box\n- "Till"\n---\n', ["aliases: Cash box, Till"]),
+        ("\n", []),
+    ],
+)
+def test_only_a_blank_note_has_no_section(note, texts):
+    assert [each.text for each in read(note)] == texts

@@ -44,6 +44,20 @@ def test_a_section_has_its_heading_path_and_lines():
         ('# Options { #options data-toc-label="Opts" }', "Options"),
         ("# Wide{: .wide}", "Wide"),
         ("# Jobs {{< badge beta >}} {#jobs}", "Jobs"),
+        ('# Vite {#vite} <Badge text="new" />', "Vite"),
+        ("# Nextra [#nextra]", "Nextra"),
+        ("# Trainer[[trainer]]", "Trainer"),
+        ("# Docsify :id=docsify", "Docsify"),
+        ("# Pandoc {-}", "Pandoc"),
+        ("#\xa0Pasted\xa0title", "Pasted title"),
+        ("# {% include icon.html %} Markdoc {% #markdoc %}", "Markdoc"),
+        ('# [#](#saved) Saved [¶](#saved "Permalink")', "Saved"),
+        ("# :material-cog: Settings of a:b:c", "Settings of a:b:c"),
+        ("# See [[Ledger notes|Tally]] ^a1b2c3", "See Tally"),
+        ("# The `[[bin]]` table", "The [[bin]] table"),
+        ('# {{% heading "prerequisites" %}}', "prerequisites"),
+        ("{{< steps >}}\n### Real\n{{< /steps >}}", "Real"),
+        ("Costs $$\nx\n$$\n\n# Real\n\n$$\ny\n$$", "Real"),
         ("# GET /users/{id}", "GET /users/{id}"),
         ("# Using `{#if}` or { a }", "Using {#if} or { a }"),
         ("{{< code file=a >}}\n\n# Real\n\n{{< code >}}\n# no\n{{< /code >}}", "Real"),
@@ -69,6 +83,11 @@ def test_a_heading_reads_as_it_renders(source, heading):
         "<pre>\n\n# kept\n</pre>",
         "Run:\n{{< highlight bash >}}\n# start it\n\n# twice\n{{< / highlight >}}",
         "{% highlight sh %}\n# start it\n{% endhighlight %}",
+        '{{< tab header="Shell" lang="bash" >}}\n# install it\nmake\n{{< /tab >}}',
+        "{% include note.html %}\n---\nMore.",
+        ":::{code-block} python\n# a comment\n:::",
+        "$$\nx\n=\ny\n$$",
+        "Text.\n%%\n# to do\n%%",
         "#hashtag",
         "| a |\n|---|\n| b |\n---",
         prose(1, 80) + "\n---",
@@ -102,6 +121,8 @@ def test_line_endings_make_no_difference(ending):
     [
         "---\ntitle: 'Guide'\n# a comment\ntags: [a]\ndescription: >\n  How to\n  ship.\n---",
         '+++\ntitle = "Guide"\ndescription = "How to ship."\n+++',
+        '+++\ntitle = "Guide"\ndescription = "How to ship."\n[menu.main]\ntitle = "Menu"\n+++',
+        "---\n\ntitle: Guide\ndescription: How to ship.\n\n---",
     ],
 )
 def test_front_matter_gives_a_title_and_a_description(front):
@@ -111,6 +132,16 @@ def test_front_matter_gives_a_title_and_a_description(front):
 
 def test_a_leading_rule_is_not_front_matter():
     assert outline("---\nFoo\n---\nBar") == [("Foo", "Bar")]
+    assert "Note: read it." in repr(outline("---\n\nNote: read it.\n\n---\nBar"))
+
+
+def test_empty_front_matter_is_dropped():
+    assert outline("---\n---\nBar") == [("", "Bar")]
+
+
+@pytest.mark.parametrize("code", ["<CodeBlock>{`\n# a comment\n`}</CodeBlock>", "<pre>\n# a comment\n</pre>"])
+def test_code_in_an_mdx_component_holds_no_heading(code):
+    assert outline(f"# Top\n\n{code}", "a.mdx") == [("Top", code)]
 
 
 def test_mdx_is_markdown_at_any_depth_inside_components():

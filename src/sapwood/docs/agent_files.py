@@ -31,6 +31,6 @@ def _text(root: Path, name: str, most_bytes: int) -> str:
 
 
 def _without_markers(line: str) -> str:
-    marker, _, rest = line.strip().partition(" ")
+    marker, _, rest = " ".join(line.split()).partition(" ")
     is_marker = marker in ("-", "*", "+", ">") or (marker[:-1].isdigit() and marker[-1:] in ".)")
     return _without_markers(rest) if is_marker else line

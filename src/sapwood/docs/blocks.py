@@ -22,9 +22,17 @@ _HTML_HEADING = re.compile(
 )
 _VERBATIM_HTML = re.compile(r"\s*<(?:!|\?|pre\b|script\b|style\b|textarea\b)", re.IGNORECASE)
 _MDX_CODE = re.compile(r"""import\s+(?:["'{*]|\w+\s*(?:,|from\b))|export\s+(?:const|default|function|let|var|\{)""")
-# An anchor or a list of attributes: `{#id}`, `{: .wide }`, `{ #id data-toc-label="x" }` or `{/* #id */}`.
-_ATTRIBUTES = re.compile(r"\\?\{(?:/\*[^{}]*\*/|:? *(?:[#.]\w|[\w-]+=[\"'])[^{}]*)\}$")
-_SHORTCODE = re.compile(r"\{\{[<%][^{}]*[>%]\}\}")
+_SHORTCODE = r"\{\{[<%][^{}]*[>%]\}\}|\{%[^{}]*%\}"
+_GENERATOR_MARKS = (
+    _SHORTCODE,
+    r"\\?\{/\*[^{}]*\*/\}",  # {/* #id */}
+    r"""\\?\{:? *(?:[#.][\w-]|[\w-]+=["'])[^{}]*\}(?= *(?:$|<|\{))|\{-\}$""",  # {#id}, {: .wide }, { label="x" }
+    r"\[#[\w-]+\]$|(?<=\S)\[\[[\w-]+\]\]$| :id=\S+$| \^[a-z0-9]{6}$",  # Nextra, doc-builder, Docsify, Obsidian
+    r"\[[#¶§🔗]\]\([^()]*\)",  # a permalink
+    r"(?<!\S):[a-z][\w+-]*:(?!\S)",  # an icon
+)
+_MARK_OUTSIDE_CODE = re.compile("|".join([r"(?P<code>`[^`]*`)", *_GENERATOR_MARKS]))
+_WIKILINK = re.compile(r"(?<![^\s(])\[\[(?:[^\[\]|]*\|)?(\w[^\[\]|]*)\]\]")
 
 
 class Block(NamedTuple):
@@ -57,7 +65,8 @@ def outline(lines: list[str], mdx: bool) -> Outline:
     # Indentation means nothing in MDX, where Markdown sits at any depth inside components.
     source = [line.lstrip() for line in lines] if mdx else lines
     references: dict[str, Any] = {}
-    tokens = _block_parser(mdx).parse("\n".join(source), references)
+    # Text pasted from a web page has no-break spaces, also after a heading's or a list's mark.
+    tokens = _block_parser(mdx).parse("\n".join(source).replace("\xa0", " "), references)
     found = Outline([], [], [])
     container_end = 0
     for n, token in enumerate(tokens):
@@ -70,7 +79,8 @@ def outline(lines: list[str], mdx: bool) -> Outline:
         until = container_end if block.depth else 0
         if block.type == "heading":
             title = _title(tokens[n + 1].content, references)
-            found.headings.append(Heading(int(token.tag[1]), title, block.start, block.end, until))
+            if token.markup.startswith("#") or not re.search(rf"(?:{_SHORTCODE})$", tokens[n + 1].content):
+                found.headings.append(Heading(int(token.tag[1]), title, block.start, block.end, until))
         elif mdx and block.type == "paragraph" and _MDX_CODE.match(lines[block.start]):
             found.unrendered.append(block)
         elif block.type == "html_block" or (mdx and block.type == "paragraph"):
@@ -82,6 +92,7 @@ def outline(lines: list[str], mdx: bool) -> Outline:
 def _block_parser(mdx: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").disable(["inline", "text_join"])
     parser.block.ruler.before("fence", "code_tag", code_rules.code_tag, {"alt": ["paragraph"]})
+    parser.block.ruler.before("fence", "enclosure", code_rules.enclosure, {"alt": ["paragraph"]})
     if mdx:
         parser.disable(["code", "html_block"])
         parser.block.ruler.before("fence", "mdx_comment", code_rules.mdx_comment, {"alt": ["paragraph"]})
@@ -97,8 +108,9 @@ def _title(source: str, references: dict[str, Any]) -> str:
     """A heading's text as it renders, without what is there for a site generator."""
     if len(source) > 10 * _LONGEST_TITLE:
         return source
-    source = _ATTRIBUTES.sub("", source)
-    source = _SHORTCODE.sub("", source).strip() or source
+    bare = _MARK_OUTSIDE_CODE.sub(lambda mark: mark["code"] or "", source).strip()
+    # A shortcode that stands alone names its heading, as in `{{% heading "prerequisites" %}}`.
+    source = _WIKILINK.sub(r"\1", bare) or " ".join(re.findall(r'"([^"]*)"', source))
     return " ".join(_rendered(_inline_parser().parseInline(source, references)).split())
 
 

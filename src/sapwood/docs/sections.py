@@ -66,12 +66,17 @@ def split(text: str, path: str) -> list[Section]:
 
 
 def properties(text: str, path: str, *, has_sections: bool) -> list[Section]:
-    """A note's other names and its tags, or all of its front matter if that is all that it has."""
-    front = read_front_matter(text.split("\n"))
+    """A note's other names and its tags, or else whatever it has: its front matter, its headings, its name."""
+    source = text.split("\n")
+    front = read_front_matter(source)
     wanted = [name for name in front.fields if name in _NAMING_FIELDS or not has_sections]
     lines = [f"{name}: {front.fields[name]}" for name in wanted if front.fields[name] != "[]"]
     heading = front.fields.get("title") or PurePosixPath(path).stem
-    return [Section(heading, piece.text, 1, front.lines) for piece in cut(lines, [], 0, len(lines), PIECE_TOKENS)]
+    last = front.lines
+    if not has_sections and text.strip():
+        titles = [each.title for each in outline(source[front.lines :], mdx=False).headings if each.title]
+        lines, last = lines + titles or [heading], len(text.rstrip().split("\n"))
+    return [Section(heading, piece.text, 1, last) for piece in cut(lines, [], 0, len(lines), PIECE_TOKENS)]
 
 
 def _is_blank(source: str) -> bool:

@@ -11,7 +11,11 @@ from typing import NamedTuple
 from sapwood.docs.ignore import Ignores
 
 SUFFIXES = (".md", ".mdx", ".mdc", ".markdown", ".txt")
-UNREAD_SUFFIXES = (".rst", ".adoc", ".asciidoc", ".org", ".textile", ".tex", ".ipynb", ".pdf", ".docx", ".odt", ".rtf")
+UNREAD_SUFFIXES = (
+    *(".rst", ".adoc", ".asciidoc", ".org", ".textile", ".wiki", ".mediawiki", ".pod", ".rdoc", ".tex", ".typ"),
+    *(".html", ".htm", ".ipynb", ".qmd", ".rmd", ".mdoc", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx", ".epub"),
+    *(".canvas", ".base"),  # Obsidian's
+)
 BARE_NAMES = ("readme", "contributing")
 HOST_FILES = ("agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md", "copilot-instructions.md")
 HOST_FOLDERS = (".claude/rules/", ".cursor/rules/", ".github/instructions/")
