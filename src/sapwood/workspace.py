@@ -99,7 +99,12 @@ def open_personal(*, create: bool = False) -> Workspace:
     Until something is saved with `create`, it is empty and keeps nothing.
     """
     database = projects.personal().database
-    db = connect(database) if create or database.exists() else copying.empty()
+    try:
+        db = connect(database) if create or database.exists() else copying.empty()
+    except StoreUnwritable:
+        if not database.exists():
+            raise
+        db = connect(database, readonly=True)
     if Memories(db, ROOT).name != GLOBAL:
         branches.rename(db, ROOT, GLOBAL)
     return personal_workspace(db, config.load().config)

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from sapwood import projects
 from sapwood.runtime import client, queue
 from support import teach_lesson, wait_until, workers
 
@@ -70,11 +71,12 @@ def test_a_read_only_disk(repo, disk):
 
 @pytest.mark.parametrize("state", ["closed", "with a log", "on a new git branch", "of the first format"])
 def test_memory_can_be_read_from_a_full_disk_without_a_worker(repo, disk, tmp_path, state):
+    repo.cli("remember", "I like tabs", "--global")
     repo.cli("remember", "Never use yarn here")
     repo.drain()
     client.stop_worker()
     repo.cli("list")  # the last connection to close removes the files beside the database
-    database = next(disk.glob("projects/*/memory.db"))
+    database = projects.locate(repo.root).project.database
     if state == "on a new git branch":
         repo.git("switch", "-qc", "feature")
     elif state != "closed":
@@ -85,6 +87,7 @@ def test_memory_can_be_read_from_a_full_disk_without_a_worker(repo, disk, tmp_pa
     fill(disk)
     assert "yarn" in repo.session().start()
     assert "yarn" in repo.cli("list") and "yarn" in repo.cli("brief")
+    assert "tabs" in repo.cli("list", "--global")
     repo.cli("export", tmp_path / "out.jsonl")
     assert "yarn" in (tmp_path / "out.jsonl").read_text()
     done = repo.run("remember", "Invoices go out on Mondays. " * 140)

@@ -152,3 +152,45 @@ def test_a_damaged_database_of_the_first_format_keeps_its_rows(repo, monkeypatch
     assert repair(projects.locate(repo.root).project).losses == []
     with closing(connect(file)) as db:
         assert db.execute("SELECT home, target, at FROM switches").fetchall() == [(1, 1, 5.0)]
+
+
+@pytest.mark.parametrize("junk", [b"\xff\xfe" * 20, bytes(40)])
+def test_overwritten_text_is_noticed_and_taken_from_the_backup(repo, database, junk):
+    backup.make(database)
+    before = repo.json("list")
+    database.write_bytes(database.read_bytes().replace(b"Service 77 of the quokka fleet of the qu", junk))
+    assert repo.run("doctor").returncode == 1
+    done = repo.run("doctor", "--repair")
+    assert (done.returncode, "Nothing was lost" in done.stderr, repo.json("list")) == (0, True, before)
+
+
+def test_a_keyword_index_that_is_damaged_within_its_pages_is_rebuilt(repo, database):
+    with closing(sqlite3.connect(database)) as db, db:
+        db.execute("UPDATE keywords_data SET block = zeroblob(length(block)) WHERE id > 10")
+    assert "Nothing was lost" in repo.run("doctor", "--repair").stderr
+    assert repo.json("search", "quokka fleet")
+
+
+def test_a_missing_database_is_not_made_anew_over_its_backup(repo, database):
+    backup.make(database)
+    database.unlink()
+    assert "doctor --repair" in repo.run("consolidate").stderr
+    assert "since the backup" in repo.run("doctor", "--repair").stderr
+    assert len(repo.json("list")) == COUNT
+
+
+def test_the_tidy_backs_up_the_global_memory(repo):
+    repo.cli("remember", "I like tabs", "--global")
+    repo.cli("consolidate")
+    client.stop_worker()
+    projects.personal().database.write_bytes(b"")
+    repo.run("doctor", "--repair")
+    assert [memory["text"] for memory in repo.json("list", "--global")] == ["I like tabs"]
+
+
+def test_a_forget_does_not_cost_a_damaged_database_its_backup(repo, database):
+    first = repo.json("list")[0]["id"]
+    backup.make(database)
+    zero_first_page_of(database, "hint_days")
+    assert "doctor --repair" in repo.run("forget", first).stderr
+    assert backup.file_of(database).exists()

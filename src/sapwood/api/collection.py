@@ -17,7 +17,7 @@ from sapwood.api.types import BranchInfo, Compaction, Diff, Hit, Record, Status
 from sapwood.errors import InvalidInput, NotFound, StoreError
 from sapwood.store import branches, compact, history, merge, versions
 from sapwood.store.branches import Branch, View
-from sapwood.store.database import clock, reading
+from sapwood.store.database import BUSY_SECONDS, clock, empty_log, reading
 from sapwood.store.merge import Promotion, Strategy
 
 
@@ -163,7 +163,7 @@ class Collection:
         """Free what no branch or checkpoint of the store can reach, and bring the index up to date."""
         with self._use() as db:
             freed = compact.compact(db, time.time(), grace=0)
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            empty_log(db, BUSY_SECONDS)
             self._folder.upkeep.after_compaction(db)
             return Compaction(*freed)
 

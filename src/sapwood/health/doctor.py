@@ -15,15 +15,14 @@ from sapwood import config, git, paths, projects
 from sapwood.embed import model
 from sapwood.errors import SapwoodError, StoreDamaged
 from sapwood.files import write_atomic
-from sapwood.health import activity, filesystem
-from sapwood.health.repair import check_integrity
+from sapwood.health import activity, filesystem, repair
 from sapwood.health.silent_hosts import check_silent_hosts
 from sapwood.health.status import RECENT_SECONDS
 from sapwood.health.stored_secrets import check_secrets
 from sapwood.install.checks import check_hosts
 from sapwood.model import Check
 from sapwood.runtime import client, environment, error_log, outage, queue
-from sapwood.store.database import connect, explain, transaction
+from sapwood.store.database import connect
 from sapwood.text import age, plural
 
 LOW_DISK_BYTES = 50 << 20
@@ -114,19 +113,13 @@ def _database(folder: Path) -> Iterator[Check]:
 
 
 def _global_memory(_: Path) -> Iterator[Check]:
-    if (path := projects.personal().database).exists():
-        yield from _check_database("global memory", path)
+    if repair.has_memory(projects.personal()):
+        yield from _check_database("global memory", projects.personal().database)
 
 
 def _check_database(name: str, path: Path) -> Iterator[Check]:
     try:
-        with closing(connect(path)) as db:
-            check_integrity(db)
-            db.execute("PRAGMA busy_timeout = 3000")
-            with transaction(db):
-                pass
-    except sqlite3.Error as error:
-        raise explain(error, path) from error
+        repair.check(path)
     except StoreDamaged as error:
         yield Check(name, "fault", str(error), "The damaged file is kept aside, unchanged.")
         return

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -40,6 +41,8 @@ def explain(error: sqlite3.Error, path: Path | str = "The database") -> StoreErr
     message = str(error)
     if any(sign in message for sign in ("malformed", "not a database", "corrupt", "unsupported file format")):
         return StoreDamaged(f"{path} is damaged ({message}). `sapwood doctor --repair` recovers what it can.")
+    if message.startswith("Could not decode"):  # the rest of it quotes the text
+        return explain(sqlite3.DatabaseError("some text in it is corrupt"), path)
     if "no such module: fts5" in message or "no such function: json" in message or "table: json_each" in message:
         return StoreError(f"Sapwood needs an SQLite built with FTS5 and JSON ({message}). {_OTHER_PYTHON}")
     if "locked" in message:
@@ -82,6 +85,24 @@ def reading(db: sqlite3.Connection) -> Iterator[None]:
         yield
     finally:
         db.rollback()
+
+
+def empty_log(db: sqlite3.Connection, seconds: float = 0.0) -> bool:
+    """Move the write-ahead log into the database. False if a reader still needs it after `seconds`.
+
+    SQLite holds the write lock while it waits for readers, so each try is short and leaves writers a turn.
+    """
+    (usual,) = db.execute("PRAGMA busy_timeout").fetchone()
+    db.execute("PRAGMA busy_timeout = 50")
+    deadline = time.monotonic() + seconds
+    try:
+        while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(0.15)  # a waiting writer tries every 0.1 s
+        return True
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {usual}")
 
 
 def is_provisional(db: sqlite3.Connection) -> bool:
@@ -149,6 +170,9 @@ def _create(path: Path) -> None:
     with locked(private_dir(path.parent) / "create.lock"):
         if path.exists():
             return
+        # An empty database would replace the backup at the next tidy.
+        if path.with_name("backup.db").exists() and path.with_name("backup.lock").exists():
+            raise StoreDamaged(f"{path} is missing. `sapwood doctor --repair` restores it from its backup.")
         fresh = path.with_suffix(".new")
         os.close(os.open(fresh, os.O_CREAT | os.O_TRUNC | os.O_WRONLY, 0o600))
         db = sqlite3.connect(fresh, isolation_level=None)

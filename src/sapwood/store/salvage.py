@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +18,9 @@ _PAGE_COUNT = slice(28, 32)  # in SQLite's header; zero makes it go by the size 
 _LONGEST_SKIP = 1 << 24
 # Every write to these moves the clock.
 _CLOCKED = {"versions", "checkpoints", "rollbacks", "promotions"}
-_UNREADABLE = (sqlite3.DatabaseError, MemoryError)
+_UNREADABLE = (sqlite3.DatabaseError, MemoryError, UnicodeDecodeError)
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_ZEROS = "\0" * 16
 
 
 class Salvaged(NamedTuple):
@@ -27,12 +31,24 @@ class Salvaged(NamedTuple):
 
 
 def check_integrity(db: sqlite3.Connection) -> None:
+    """Of the pages, the indexes and the stored text. It only reads."""
     try:
-        finding = db.execute("PRAGMA quick_check(1)").fetchone()[0]
+        if db.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
+            raise sqlite3.DatabaseError("its pages are malformed")
+        for name in tables.stored():
+            if any(map(_is_garbled, db.execute(f"SELECT * FROM {name}"))):
+                raise sqlite3.DatabaseError("some text in it is corrupt")
     except sqlite3.DatabaseError as error:
         raise explain(error) from error
-    if finding != "ok":
-        raise explain(sqlite3.DatabaseError("its pages are malformed"))
+
+
+def check_keywords(db: sqlite3.Connection) -> None:
+    """Only a recent SQLite looks inside the full-text indexes by itself. This takes the write lock."""
+    try:
+        for name in ("keywords", "turn_keywords"):
+            db.execute(f"INSERT INTO {name} ({name}) VALUES ('integrity-check')")
+    except sqlite3.DatabaseError as error:
+        raise explain(error) from error
 
 
 def open_damaged(copy: Path, fresh: Path) -> sqlite3.Connection:
@@ -50,7 +66,7 @@ def open_damaged(copy: Path, fresh: Path) -> sqlite3.Connection:
 
 def open_leniently(path: Path | str) -> sqlite3.Connection:
     source = sqlite3.connect(path)
-    source.text_factory = lambda raw: raw.decode("utf-8", "replace")
+    source.text_factory = lambda raw: raw.decode("utf-8", "surrogateescape")
     with suppress(sqlite3.DatabaseError):
         source.execute("PRAGMA writable_schema = ON")  # lets a truncated file open
     return source
@@ -64,7 +80,7 @@ def salvage(db: sqlite3.Connection, damaged: sqlite3.Connection, backup: sqlite3
         for name in tables.stored():
             names = columns(db, name)
             for source in (backup, damaged) if name in unreadable else (damaged,):
-                for row in _rows(source, name):
+                for row in filterfalse(_is_garbled, _rows(source, name)):
                     filled = ", ".join(names[: len(row)])  # a row of an earlier format may have fewer columns
                     values = ", ".join("?" * len(row))
                     with suppress(sqlite3.DatabaseError):
@@ -94,11 +110,15 @@ def _is_readable(source: sqlite3.Connection, table: str) -> bool:
     if names and table not in names:
         return True
     try:
-        for _ in source.execute(f"SELECT * FROM {table} NOT INDEXED"):
-            pass
+        return not any(map(_is_garbled, source.execute(f"SELECT * FROM {table} NOT INDEXED")))
     except _UNREADABLE:
         return False
-    return True
+
+
+def _is_garbled(row: tuple[object, ...]) -> bool:
+    """SQLite keeps no checksums, so overwritten text shows only as a run of zeros or as bytes that are no UTF-8."""
+    texts = (value for value in row if isinstance(value, str))
+    return any(_ZEROS in text or (not text.isascii() and _NOT_UTF8.search(text)) for text in texts)
 
 
 def _clock(source: sqlite3.Connection) -> int | None:

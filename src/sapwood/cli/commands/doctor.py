@@ -10,7 +10,7 @@ from sapwood import projects
 from sapwood.cli.options import JsonOption, ProjectOption, project_folder
 from sapwood.cli.output import print_json, say, styled, warn
 from sapwood.health.doctor import examine
-from sapwood.health.repair import repair
+from sapwood.health.repair import has_memory, repair
 from sapwood.text import plural
 
 _COLOURS = {"ok": "green", "note": "yellow", "fault": "red"}
@@ -26,11 +26,12 @@ def command(
     losses: list[str] = []
     if should_repair:
         owners = [projects.locate(folder).project]
-        if projects.personal().database.exists():
+        if has_memory(projects.personal()):
             owners.append(projects.personal())
         repairs = list(filter(None, map(repair, owners)))
         for done in repairs:
-            warn(f"Recovered {plural(done.memories, 'memory', 'memories')}. The damaged file is kept in {done.kept}.")
+            kept = f" The damaged file is kept in {done.kept}." if done.kept else ""
+            warn(f"Recovered {plural(done.memories, 'memory', 'memories')}.{kept}")
             losses += done.losses
             warn("\n".join(done.losses) or "Nothing was lost.")
         if not repairs:
