@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -329,3 +330,53 @@ def test_events_from_a_container_reach_the_project_that_it_mounts(repo, tmp_path
     repo.drain()
     assert projects.registered() == [before]
     assert any("stored in cents" in text for text in texts(repo))
+
+
+@pytest.mark.parametrize("has_remote", [True, False])
+def test_a_repository_that_is_moved_aside_for_a_fresh_clone_keeps_its_branches(repo, tmp_path, has_remote):
+    origin = tmp_path / ("origin.git" if has_remote else "aside")
+    if has_remote:
+        repo.git("clone", "-q", "--bare", ".", origin)
+        repo.git("remote", "add", "origin", origin)
+    repo.cli("remember", FACT)
+    repo.git("switch", "-qc", "feature")
+    repo.commit({"a.py": "1\n"})
+    repo.cli("remember", "The feature needs quokka")
+    repo.git("switch", "-q", "main")
+    client.stop_worker()
+    aside = Repo(repo.root.rename(tmp_path / "aside"))
+    aside.git("clone", "-q", origin, repo.root)
+    assert texts(repo) == texts(aside) == [FACT]
+    aside.git("switch", "-q", "feature")
+    assert set(texts(aside)) == {FACT, "The feature needs quokka"}
+
+
+def test_a_clone_elsewhere_follows_a_repository_that_was_pushed_and_deleted_unseen(repo, tmp_path):
+    repo.cli("remember", FACT)
+    repo.cli("off")
+    client.stop_worker()
+    repo.git("clone", "-q", "--bare", ".", tmp_path / "origin.git")
+    shutil.rmtree(repo.root)
+    Repo(tmp_path).git("clone", "-q", "origin.git", "again")
+    assert texts(Repo(tmp_path / "again")) == [FACT] and projects.find(tmp_path / "again").is_off
+
+
+@pytest.mark.parametrize("way", ["cp -r shop/. copy", "tar -cC shop . | tar -xC copy"])
+def test_a_copy_without_exact_file_times_starts_with_the_memory(repo, tmp_path, way):
+    repo.cli("remember", FACT)
+    time.sleep(1)  # reflogs count whole seconds
+    subprocess.run(f"mkdir copy && {way}", shell=True, cwd=repo.root.parent, check=True)
+    assert texts(Repo(repo.root.parent / "copy")) == [FACT]
+
+
+def test_two_repositories_that_a_script_made_alike_stay_apart(tmp_path, monkeypatch):
+    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+        monkeypatch.setenv(name, "2020-01-01T00:00:00Z")
+    Repo.create(tmp_path / "first").cli("remember", FACT)
+    assert texts(Repo.create(tmp_path / "second")) == []
+
+
+def test_a_damaged_record_loses_nothing(repo):
+    repo.cli("remember", FACT)
+    (projects.find(repo.root).folder / "project.json").write_text('{"pa')
+    assert texts(repo) == [FACT]

@@ -10,6 +10,8 @@ from sapwood.projects import registry, remotes, sites
 from sapwood.projects.registry import Record
 from sapwood.projects.sites import Site
 
+_SECOND = 10**9
+
 
 class Sighting(NamedTuple):
     site: Site
@@ -23,11 +25,13 @@ class Sighting(NamedTuple):
 def observe(site: Site) -> Sighting:
     record = Record("", (str(site.path),), sites.folder_id(site.holder), stamp=sites.stamp(site))
     if site.git_dir:
+        entries = _first_and_latest_entry(site.git_dir)
         record = record._replace(
             init_time=_init_time(site.git_dir),
             git_dir_id=sites.unique_id(site.git_dir),
             remote=remotes.digest(site),
-            commits=_first_and_latest_commit(site.git_dir),
+            commits=tuple(dict.fromkeys(entry.partition(" ")[0] for entry in entries)),
+            first_entry=entries[0] if entries else "",
         )
     return Sighting(site, record)
 
@@ -42,18 +46,33 @@ def same_project(seen: Sighting, known: list[Record]) -> Record | None:
 
 
 def source_for(seen: Sighting, known: list[Record]) -> Record | None:
-    """The project that a new one starts from: the one it is a copy of, or else the first clone that is still there."""
+    """The project that a new one starts from. Of several clones, it is the first that is still there."""
     if seen.site.git_dir is None or registry.was_removed(seen.record):
         return None
-    used = [record for record in known if record.project().database.exists() or record.project().is_off]
-    found = [record for record in used if is_copy(record, seen)]
-    if not found and seen.record.remote:
-        found = [record for record in used if _has_remote_of(_with_todays_remote(record), seen)]
-    return max(found, key=lambda record: (record.site() is not None, *_likeness(record, seen)), default=None)
+    used = [_as_today(record) for record in known if record.project().database.exists() or record.project().is_off]
+    for is_source in (was_replaced, is_copy, _has_remote_of, _was_pushed_unseen):
+        if found := [record for record in used if is_source(record, seen)]:
+            return max(found, key=lambda record: (record.site() is not None, *_likeness(record, seen)))
+    return None
+
+
+def was_replaced(record: Record, seen: Sighting) -> bool:
+    """It was moved aside, and before anything looked at it again a clone at its old path took its project."""
+    return seen.record.git_dir_id in record.replaced
 
 
 def is_copy(record: Record, seen: Sighting) -> bool:
-    return bool(record.init_time) and record.init_time == seen.record.init_time
+    if not record.init_time or seen.site.git_dir is None:
+        return False
+    if record.init_time == seen.record.init_time:
+        return True
+    if not record.first_entry or record.first_entry != seen.record.first_entry:
+        return False
+    # A script can make two repositories with the same first entry, but only a copy is younger than its own reflog.
+    logged = int(record.first_entry.partition(" ")[2])
+    original = int(record.init_time.removeprefix("init:")) // _SECOND
+    made = _made_at(seen.site.git_dir)
+    return original <= logged < made // _SECOND or made == original * _SECOND  # tar keeps whole seconds
 
 
 def _is_same_folder(record: Record, seen: Sighting) -> bool:
@@ -83,11 +102,15 @@ def _is_made_again(record: Record, seen: Sighting) -> bool:
     """Cloned again at the same path, or a plain folder that was made again."""
     if seen.site.git_dir is None:
         return not record.is_git and record.paths == (seen.path,)
-    if not seen.record.remote or not {seen.path, str(seen.site.holder)}.intersection(record.paths):
+    if not {seen.path, str(seen.site.holder)}.intersection(record.paths):
         return False
-    if record.remote:
-        return _has_remote_of(record, seen)
-    # It was pushed, deleted and cloned before anything looked at it again.
+    return _has_remote_of(record, seen) or _was_pushed_unseen(record, seen)
+
+
+def _was_pushed_unseen(record: Record, seen: Sighting) -> bool:
+    """It got its remote, and was moved or deleted, before anything looked at it again."""
+    if record.remote or not seen.record.remote or seen.site.git_dir is None or _is_elsewhere(record, seen):
+        return False
     return any(_has_commit(seen.site.git_dir, commit) for commit in record.commits)
 
 
@@ -103,29 +126,39 @@ def _likeness(record: Record, seen: Sighting) -> tuple[bool, bool, bool, float]:
 
 
 def _has_remote_of(record: Record, seen: Sighting) -> bool:
+    if not seen.record.remote:
+        return False
     if record.remote == seen.record.remote:
         return True
     return not record.stamp and record.remote == remotes.old_digest(seen.site)
 
 
-def _with_todays_remote(record: Record) -> Record:
+def _as_today(record: Record) -> Record:
     site = record.site()
-    return record._replace(remote=remotes.digest(site)) if site else record
+    if site is None or site.git_dir is None:
+        return record
+    first_entry = next(iter(_first_and_latest_entry(site.git_dir)), "")
+    return record._replace(remote=remotes.digest(site), first_entry=first_entry)
 
 
 def _init_time(git_dir: Path) -> str:
-    try:
-        made = os.stat(git_dir / "description").st_mtime_ns
-    except OSError:  # a custom template may have no such file
-        return ""
+    made = _made_at(git_dir)
     # Some builds of git copy the template's time, which is a whole second and the same for every repository.
-    return f"init:{made}" if made % 10**9 else ""
+    return f"init:{made}" if made % _SECOND else ""
 
 
-def _first_and_latest_commit(git_dir: Path) -> tuple[str, ...]:
+def _made_at(git_dir: Path) -> int:
+    try:
+        return os.stat(git_dir / "description").st_mtime_ns
+    except OSError:  # a custom template may have no such file
+        return 0
+
+
+def _first_and_latest_entry(git_dir: Path) -> list[str]:
+    """Of the reflog, each as its commit and its time."""
     lines = git.read_file(git_dir / "logs/HEAD").split("\n")
-    commits = (commit for line in (lines[0], lines[-1]) for commit in line.split()[1:2])
-    return tuple(dict.fromkeys(commit for commit in commits if commit.isalnum()))
+    entries = (line.partition("\t")[0].split() for line in (lines[0], lines[-1]))
+    return [f"{each[1]} {each[-2]}" for each in entries if len(each) > 4 and each[1].isalnum() and each[-2].isdecimal()]
 
 
 def _has_commit(git_dir: Path, commit: str) -> bool:

@@ -13,8 +13,14 @@ from sapwood.projects.recognition import Sighting
 from sapwood.projects.registry import Project, Record
 from sapwood.projects.sites import Site
 from sapwood.store import copying
+from sapwood.store.copying import Kinship
 
 _MOST_PATHS = 4
+_KINSHIPS = {
+    "copy": "of which this is a copy",
+    "clone": "another clone of the same remote",
+    "replaced": "where this repository was before",
+}
 
 
 def has_past(site: Site) -> bool:
@@ -50,7 +56,9 @@ def _record(seen: Sighting) -> Record:
 
 
 def _updated(earlier: Record, seen: Sighting) -> Record:
-    record = seen.record._replace(id=earlier.id, source=earlier.source)
+    record = seen.record._replace(id=earlier.id, source=earlier.source, replaced=earlier.replaced)
+    if earlier.git_dir_id not in ("", record.git_dir_id):
+        record = record._replace(replaced=(earlier.git_dir_id, *earlier.replaced)[:_MOST_PATHS])
     if seen.site.git_dir is None:  # what it was under git still keeps another repository from taking its memory
         record = earlier._replace(folder_id=record.folder_id, stamp=record.stamp)
     # While an earlier path still leads here, the new one is only a second way to it.
@@ -67,20 +75,26 @@ def _create(seen: Sighting, source: Record | None) -> Record:
         shutil.rmtree(folder)
     private_dir(folder)
     if source:
-        notice = _start_from(source.project(), folder, is_copy=recognition.is_copy(source, seen))
+        notice = _start_from(source.project(), folder, _kinship(source, seen))
         write_atomic(folder / "notice", os.fsencode(notice))
     registry.save(record, folder)
     folder.rename(paths.projects_dir() / record.id)
     return record
 
 
-def _start_from(source: Project, folder: Path, *, is_copy: bool) -> str:
+def _kinship(source: Record, seen: Sighting) -> Kinship:
+    if recognition.was_replaced(source, seen):
+        return "replaced"
+    return "copy" if recognition.is_copy(source, seen) else "clone"
+
+
+def _start_from(source: Project, folder: Path, kinship: Kinship) -> str:
     """Copy the source's memory and switch. Returns what to tell the user."""
-    which = f"{source.path}, " + ("of which this is a copy" if is_copy else "another clone of the same remote")
+    which = f"{source.path}, {_KINSHIPS[kinship]}"
     sentences = []
     if source.database.exists():
         try:
-            copying.copy(source.database, folder / source.database.name, has_same_branches=is_copy)
+            copying.copy(source.database, folder / source.database.name, kinship)
             sentences.append(f"Sapwood started here with the memory of {which}. From now on each keeps its own.")
         except StoreError as error:
             sentences.append(f"Sapwood starts empty here. It could not copy the memory of {which}: {error}")

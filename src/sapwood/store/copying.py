@@ -4,13 +4,16 @@ import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from typing import Literal
 
 from sapwood.errors import StoreError
 from sapwood.store import switches
 from sapwood.store.database import connect, explain, set_meta, transaction
 
+Kinship = Literal["copy", "clone", "replaced"]  # what the target's repository is to the source's
 
-def copy(source: Path, target: Path, *, has_same_branches: bool) -> None:
+
+def copy(source: Path, target: Path, kinship: Kinship) -> None:
     """Copy a database that may be in use, with its vectors and what it has forgotten. A failure leaves no file."""
     target.touch(0o600)
     try:
@@ -18,7 +21,9 @@ def copy(source: Path, target: Path, *, has_same_branches: bool) -> None:
             old.backup(new)
         with closing(connect(target)) as db, transaction(db):
             set_meta(db, "copy", os.urandom(8).hex())  # caches tell databases apart by this and the salt
-            if not has_same_branches:
+            if kinship == "replaced":  # the clone that took its place saw its branches as deleted
+                db.execute("DELETE FROM followed")
+            if kinship != "copy":
                 _drop_git_state(db)
     except (sqlite3.Error, StoreError) as error:
         for file in target.parent.glob(f"{target.name}*"):
