@@ -37,6 +37,7 @@ COMMANDS = {
     ),
     "npm install": (["npm i zod", "npm --silent install", "npm --prefix web install"], ["npm run install", "npm test"]),
     "npm test": (["npm run test", "npm run -s test -- -u"], ["npm run test:env", "npm install test"]),
+    "prisma db push": (["pnpm prisma db push", "npx prisma db push"], ["pnpm add prisma db push", "pnpm db push"]),
     "bun test": (["bun test src"], ["bun run test"]),
     "pip install": (["pip3 install a", "python -m pip install a"], ["uv pip install a", "pip list"]),
     "git commit --amend": (
@@ -87,6 +88,7 @@ PATHS = {
             "cp a generated/",
             "cp -t generated a",
             "rm -rf generated",
+            "find generated -name '*.ts' -delete",
             "git rm generated/a",
             "rm $PWD/generated/*",
             "git apply <<E\n--- a/generated/a\n+++ b/generated/a\n@@ -1 +1 @@\n-a\n+b\nE",
@@ -96,6 +98,7 @@ PATHS = {
             "sed -n 1p generated/a",
             "sed -i s,generated/a,b, c",
             "cp generated/a b",
+            "find . -path ./generated -prune -o -name '*.pyc' -delete",
             "grep -r a generated",
             "git add generated",
             "echo a > generated.txt",
@@ -149,6 +152,15 @@ def test_a_forbidden_command(place, pattern):
 def test_a_protected_path(place, glob):
     breaking, harmless = PATHS[glob]
     rules = [rule(forbid_path=[glob])]
+    assert [command for command in (*breaking, *harmless) if breaks(place, rules, command)] == breaking
+
+
+def test_a_protected_path_goes_with_a_folder_above_it(repo, place):
+    for folder in ("src/api/gen", "web/src/api"):
+        (repo.root / folder).mkdir(parents=True)
+    breaking = ["rm -rf src", "cd src && rm -r api/", "git mv src lib", "mv -t /tmp src/api"]
+    harmless = ["rm -rf web/src", "mv a src", "mv -t src a", "rm src/a", "cp -r src /tmp"]
+    rules = [rule(forbid_path=["src/api/gen/"])]
     assert [command for command in (*breaking, *harmless) if breaks(place, rules, command)] == breaking
 
 

@@ -218,6 +218,7 @@ def opencode(tool, **arguments):
 
 
 PATCH = "*** Begin Patch\n*** Update File: generated/a.py\n@@\n-1\n+2\n*** End Patch\n"
+MOVE = PATCH.replace("@@", "*** Move to: a.py\n@@")
 FILE = "generated/a.py"
 
 
@@ -233,7 +234,12 @@ FILE = "generated/a.py"
         (
             "codex",
             "PreToolUse",
-            [claude_like("apply_patch", command=PATCH), claude_like("Bash", command=f"apply_patch <<'E'\n{PATCH}E")],
+            [
+                claude_like("apply_patch", command=PATCH),
+                claude_like("Bash", command=f"apply_patch <<'E'\n{PATCH}E"),
+                claude_like("apply_patch", command=MOVE),
+                claude_like("Bash", command=f"apply_patch <<'E'\n{MOVE}E"),
+            ],
             ("hookSpecificOutput", "permissionDecision"),
         ),
         (
@@ -248,13 +254,16 @@ FILE = "generated/a.py"
         (
             "copilot",
             "preToolUse",
-            [{"sessionId": "s", "toolName": "edit", "toolArgs": json.dumps({"path": FILE})}],
+            [
+                {"sessionId": "s", "toolName": "edit", "toolArgs": json.dumps({"path": FILE})},
+                {"sessionId": "s", "toolName": "apply_patch", "toolArgs": json.dumps({"input": MOVE})},
+            ],
             ("permissionDecision",),
         ),
         (
             "opencode",
             "tool.execute.before",
-            [opencode("edit", filePath=FILE), opencode("patch", patchText=PATCH)],
+            [opencode("edit", filePath=FILE), opencode("patch", patchText=PATCH), opencode("patch", patchText=MOVE)],
             ("decision",),
         ),
     ],

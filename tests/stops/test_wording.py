@@ -36,6 +36,12 @@ COMMANDS = {
     "npm is not allowed in this repo": "npm",
     "`git stash` must never be used": "git stash",
     "No yarn.": "yarn",
+    "pls dont use yarn 🙏": "yarn",
+    "you can't use npm here": "npm",
+    "Use pnpm, not npm, for all package management in this project.": "npm",
+    "Always use pnpm instead of npm for installing dependencies and running scripts.": "npm",
+    "Under no circumstances run terraform apply.": "terraform apply",
+    "Never merge PRs yourself": "gh pr merge",
     "don't amend commits": "git commit --amend",
     "please dont amend": "git commit --amend",
     "Do not amend existing commits; create a new commit instead.": "git commit --amend",
@@ -76,6 +82,11 @@ COMMANDS = {
     "Never run `pip install <package>`": "pip install",
 }
 PATHS = {
+    "Leave migrations/ alone": "migrations/",
+    "stay out of legacy/": "legacy/",
+    "no edits to vendor/": "vendor/",
+    "Treat third_party/ as read-only.": "third_party/",
+    "`schema.sql` is generated and must not be edited by hand.": "schema.sql",
     "never edit generated/": "generated/",
     "Never edit files in `src/generated/` by hand": "src/generated/",
     "Do not modify anything under vendor/.": "vendor/",
@@ -98,6 +109,12 @@ PATHS = {
     "Never touch the Makefile": "Makefile",
 }
 REQUIREMENTS = {
+    "Always run `make lint` and fix any errors before committing.": ("make lint", "git commit"),
+    "Run `make lint` before committing to catch mistakes early.": ("make lint", "git commit"),
+    "Run the full test suite with `pnpm test` before opening a pull request.": ("pnpm test", PULL_REQUEST),
+    "The user wants `make lint` run before every commit.": ("make lint", "git commit"),
+    "Lint with `make lint` before committing.": ("make lint", "git commit"),
+    "Tests (`pytest`) must pass before committing.": ("pytest", "git commit"),
     "run `make lint` before every commit": ("make lint", "git commit"),
     "Always run make lint before committing.": ("make lint", "git commit"),
     "Always run `cargo test` before you push": ("cargo test", "git push"),
@@ -121,6 +138,9 @@ REQUIREMENTS = {
     "You must run go vet ./... before pushing to main": ("go vet ./...", "git push main"),
 }
 UNCERTAIN = [
+    "Never use pip for packages that need compiling",
+    "Leave migrations/ alone while the deploy runs",
+    "Never merge PRs without a review",
     "Use pnpm",
     "Prefer pnpm over npm",
     "Try to avoid npm",

@@ -2,6 +2,7 @@
 
 import time
 from pathlib import Path
+from typing import TypeVar
 
 from sapwood import config, projects
 from sapwood.branches import current
@@ -20,6 +21,10 @@ from sapwood.workspace import Connections, Workspace, git_branch, personal_works
 _MOST_KNOWN = 16
 # Learning from a call changes the database's files, and mostly no fact.
 _known: dict[object, list[Checked]] = {}
+_written: dict[str, tuple[cues.Stamps, list[Checked]]] = {}  # for each working folder
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 
 def objection(place: projects.Place, planned: Event, hook: str, connections: Connections) -> str:
@@ -38,9 +43,21 @@ def renew_cues(cwd: str, connections: Connections) -> None:
 
 def _leaving_cues(place: projects.Place, cwd: str, connections: Connections) -> list[Checked]:
     stamped = cues.stamps(place, cwd)
+    written_for, rules = _written.get(cwd, (None, []))
+    if written_for == stamped and cues.exist_for(cwd):
+        return rules
+    is_settled = cues.are_settled(stamped)
     rules = _rules(place, connections)
-    cues.write(cwd, stamped, (rule.check for rule in rules))
+    if is_settled:
+        cues.write(cwd, stamped, (rule.check for rule in rules))
+        _keep(_written, cwd, (stamped, rules))
     return rules
+
+
+def _keep(cache: dict[Key, Value], key: Key, value: Value) -> None:
+    if len(cache) >= _MOST_KNOWN:
+        cache.clear()
+    cache[key] = value
 
 
 def _rules(place: projects.Place, connections: Connections) -> list[Checked]:
@@ -58,9 +75,8 @@ def _rules(place: projects.Place, connections: Connections) -> list[Checked]:
     state = (_state(ws.memories), _state(Memories(own, ROOT)) if own else None)
     rules = _known.get(state)
     if rules is None:
-        if len(_known) >= _MOST_KNOWN:
-            _known.clear()
-        rules = _known[state] = acting(in_force(ws))
+        rules = acting(in_force(ws))
+        _keep(_known, state, rules)
     return rules
 
 

@@ -4,10 +4,13 @@ Cursor and Antigravity have no such hook from us: on both, a reply that the host
 """
 
 import json
+from collections.abc import Iterator
 
-from sapwood.hosts.fields import Json
+from sapwood.hosts.fields import Json, decoded
 from sapwood.hosts.registry import adapter
-from sapwood.model import Event
+from sapwood.hosts.tools import edit_event
+from sapwood.model import Edit, Event
+from sapwood.shell.patches import UNQUOTED, moved_away
 
 # Each host's events before and after a tool.
 _EVENTS = {
@@ -26,7 +29,19 @@ def is_before_tool(host: str, event_name: str) -> bool:
 
 def planned(host: str, payload: Json) -> Event | None:
     """The command or edit that the call would be."""
-    return adapter(host).parse(_EVENTS[host][1], {**payload, **_AS_IF_DONE})
+    event = adapter(host).parse(_EVENTS[host][1], {**payload, **_AS_IF_DONE})
+    if event is None or not event.edits:
+        return event
+    moved = [Edit(name, UNQUOTED, "") for patch in _patches(payload) for name in moved_away(patch)]
+    return edit_event(event, [*event.edits, *moved])
+
+
+def _patches(value: object) -> Iterator[str]:
+    """Each host has its own place for a patch. Its edits name a renamed file only as it will be called."""
+    if isinstance(value, str) and value.lstrip().startswith("*** Begin Patch"):
+        yield value
+    for inner in decoded(value).values():
+        yield from _patches(inner)
 
 
 def no_objection(payload: Json) -> str:

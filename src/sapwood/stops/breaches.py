@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from glob import iglob
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from sapwood.stops import globs, runs, worktrees
 from sapwood.stops.check import listed
 from sapwood.stops.checked import Checked
 from sapwood.stops.commands import as_call, matches
-from sapwood.stops.writes import folder_of, written_by
+from sapwood.stops.writes import folder_of, removed_by, written_by
 
 _DOES_NO_WORK = ("--help", "--version")
 
@@ -49,7 +50,7 @@ class Plan:
 
     def _protected(self, rule: Checked) -> Breach | None:
         for glob in rule.check.forbid_path:
-            for path, inside in self._written:
+            for path, inside in (*self._written, *self._removed_with_a_folder(glob)):
                 if globs.covers(glob, path, inside and inside.path):
                     return Breach(rule, f"The call changes `{inside.path if inside else path}`.{_alternative(rule)}")
         return None
@@ -91,6 +92,13 @@ class Plan:
         paths += [path for call in self._calls for path in written_by(call, self._event.cwd)]
         return [(path, worktrees.inside(self._place, path)) for path in dict.fromkeys(paths)]
 
+    def _removed_with_a_folder(self, glob: str) -> Iterator[tuple[str, worktrees.Inside | None]]:
+        """What `src/gen/` may cover in a folder that `rm -r src` takes away."""
+        for folder in (path for call in self._calls for path in removed_by(call, self._event.cwd)):
+            for name, rest in globs.folders_above(glob):
+                if name == os.path.basename(folder) and (held := _first_in(folder, rest)):
+                    yield held, worktrees.inside(self._place, held)
+
     def _has_passed(self, required: str, gate: int, root: Path, steps: Sequence[runs.Step]) -> bool:
         for at in reversed(range(gate)):
             call = self._calls[at]
@@ -127,6 +135,11 @@ class Plan:
             if any(_is_run_of(required, call) for required in rule.check.require for call in calls):
                 return step.hook
         return ""
+
+
+def _first_in(folder: str, glob: str) -> str:
+    name = next(iglob(glob, root_dir=folder, recursive=True), "")
+    return name and os.path.join(folder, name)
 
 
 def _is_run_of(required: str, call: Call) -> bool:

@@ -13,6 +13,7 @@ from sapwood.shell.calls import Call
 from sapwood.shell.programs import is_read_only
 from sapwood.shell.syntax import is_assignment, simple_commands
 from sapwood.shell.wrappers import program_of
+from sapwood.text import word_set
 
 _SAME_FLAGS = {
     "git commit": {"-n": "--no-verify", "-a": "--all", "-s": "--signoff"},
@@ -28,6 +29,8 @@ _SAME_FLAGS = {
 }
 _SAME_SUBCOMMANDS = {"i": "install"}
 _SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")
+# `pnpm prisma` runs the program, where `pnpm rm` is pnpm's own.
+_PACKAGE_PROGRAMS = word_set("prisma drizzle-kit jest vitest eslint prettier biome tsc playwright turbo nx wrangler")
 # `bun test` is not the script that `bun run test` starts.
 _OWN_SUBCOMMANDS = ("bun test", "bun build", "pnpm deploy", "yarn check", "install", "publish", "version")
 _GIT_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
@@ -98,6 +101,8 @@ def _starts(call: Call) -> Iterator[tuple[str, ...]]:
     yield from call.starts()
     if (script := _without_interpreter(call.words)) != call.words:
         yield script
+    if call.program in ("pnpm", "yarn", "bun") and call.words[1:] and call.words[1] in _PACKAGE_PROGRAMS:
+        yield call.words[1:]
 
 
 def _without_interpreter(words: tuple[str, ...]) -> tuple[str, ...]:

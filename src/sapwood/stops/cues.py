@@ -17,6 +17,7 @@ from sapwood.stops import globs
 from sapwood.stops.check import RuleCheck
 from sapwood.stops.checked import Checked
 from sapwood.stops.commands import spellings
+from sapwood.stops.writes import REMOVERS
 from sapwood.version import VERSION
 from sapwood_hooks.cues import file_name, stamp, words
 
@@ -46,9 +47,13 @@ def stamps(place: projects.Place, cwd: str) -> Stamps:
     return [(path, stamp(path)) for path in dict.fromkeys(os.fsencode(str(file)) for file in files)]
 
 
-def write(cwd: str, stamped: Stamps, checks: Iterable[RuleCheck]) -> None:
+def are_settled(stamped: Stamps) -> bool:
     now = time.time_ns()
-    if any(known and abs(now - known[0]) < SETTLED_NANOSECONDS for _, known in stamped) or not os.path.isdir(cwd):
+    return not any(known and abs(now - known[0]) < SETTLED_NANOSECONDS for _, known in stamped)
+
+
+def write(cwd: str, stamped: Stamps, checks: Iterable[RuleCheck]) -> None:
+    if not os.path.isdir(cwd):
         return
     cues = {*_ALWAYS, *(cue for check in checks for cue in cues_of(check))}
     file = _file(cwd)
@@ -84,6 +89,7 @@ def _spellings(check: RuleCheck) -> Iterator[list[str]]:
         yield from spellings(pattern)
     for glob in check.forbid_path:
         yield [globs.last_name(glob)]
+        yield from ([program, name] for name, _ in globs.folders_above(glob) for program in REMOVERS)
 
 
 def _cue(texts: Sequence[str]) -> Cue:

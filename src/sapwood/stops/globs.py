@@ -24,6 +24,13 @@ def last_name(glob: str) -> str:
     return next((segment for segment in reversed(_segments(glob)) if segment.strip("*~")), "")
 
 
+def folders_above(glob: str) -> list[tuple[str, str]]:
+    """Each folder that the glob names on its way, with the rest: `src/gen/` gives ("src", "gen")."""
+    segments = _segments(glob)
+    ends = [at for at, segment in enumerate(segments[:-1]) if segment.strip("*~")]
+    return [(segments[at], "/".join(segments[at + 1 :])) for at in ends]
+
+
 def _segments(path: str) -> list[str]:
     return [segment for segment in path.split("/") if segment not in ("", ".")]
 

@@ -17,7 +17,7 @@ _MARK = "\ue000"  # with a number, it stands for a quoted span
 _REPOSITORY = r"(?:repo(?:sitory)?|project|codebase|monorepo|branch|workspace)"
 _PADDING = (
     rf"\b(?:(?:anywhere )?(?:in|for|on|across) (?:this|our|the|every|any|all(?: of)?(?: my)?|any of my) {_REPOSITORY}s?"
-    r"|(?:in|across) all(?: of)?(?: my)? repositories|from now on|going forward|in (?:the )?future|please|ever|here"
+    r"|(?:in|across) all(?: of)?(?: my)? repositories|from now on|going forward|in (?:the )?future|please|pls|ever|here"
     r"|again|any ?more|at all|under any circumstances|for any reason|no matter what|by hand|manually|directly|yourself"
     r"|instead(?! of)|strictly|absolutely)\b"
 )
@@ -38,7 +38,8 @@ _NARROWS = (
 _SUBJECT = r"(?:(?:we|you|i|agents?|the agent|claude|codex|gemini) )?"
 _NEVER = (
     rf"(?:{_SUBJECT}(?:never|do not|don'?t|(?:must|should|shall|may)(?: not| never|n't)|cannot|are not allowed to"
-    r"|no longer|stop)|(?:i|the user) (?:never wants?|do(?:es)?(?: not|n't) want) (?:you|agents?|the agent) to)"
+    r"|no longer|stop)|you can't|under no circumstances(?: should you)?|"
+    r"(?:i|the user) (?:never wants?|do(?:es)?(?: not|n't) want) (?:you|agents?|the agent) to)"
 )
 _ALWAYS = rf"{_SUBJECT}(?:(?:always|must|should|need to|have to|only|first|(?:make|be) sure (?:to|you)) )*"
 _OR = r",? (?:or|and|nor|and then|then) "
@@ -50,9 +51,23 @@ _EDIT = (
 )
 _OTHER_CHANGE = r"delete|remove|rename|move|create|commit|read"
 _FOR_PACKAGES = (
-    r" (?:(?:to|for) (?:install|add|manag)\w* (?:\w+ )?(?:packages|dependencies|deps|anything)"
-    r"|for (?:\w+ )?(?:package|dependency) management|for (?:packages|dependencies|installs|anything)"
-    r"|as (?:a|the|your|our) package manager)"
+    r",? (?:(?:to|for) (?:install|add|manag)\w* (?:\w+ )?(?:packages|dependencies|deps|anything)"
+    r"|for (?:\w+ ){0,2}(?:package|dependency) management|for (?:packages|dependencies|installs|anything|everything)"
+    r"|as (?:a|the|your|our) package manager)(?: (?:and|or) (?:to )?(?:run(?:ning)? )?scripts)?"
+)
+# Each becomes a wording that the patterns below know.
+_REWORDINGS = (
+    (r"[ \u2600-\u27bf\ufe0f\U0001f300-\U0001faff]+$", ""),  # emoji
+    (_FOR_PACKAGES, ""),
+    (rf"\b(run) (?:the )?(?:\w+ ){{1,3}}\(({_MARK}\d+)\)", r"\1 \2"),
+    (rf"^(?:\w+ ){{1,3}}\(({_MARK}\d+)\)(?= must)", r"\1"),
+    (r"^(always )?(?:lint|test|format|build) with ", r"\1run "),
+    (r"^(?:i|the user) wants? (.+?) (?:to be )?run before ", r"run \1 before "),
+    (r",? and fix (?:any |all |the )*(?:errors|failures|issues|warnings)(?= before|$)", ""),
+    (r"( before .+?) to (?:catch|avoid|ensure|make sure) [^,;]+", r"\1"),
+    (r"^(?:leave (.+) alone|treat (.+) as read-only)", r"never edit \1\2"),
+    (r"^(?:stay out of|no (?:edits|changes) to) ", "never edit "),
+    (r"^(\S+) (?:is|are) (?:auto-?)?generated and (?=must|should)", r"\1 "),
 )
 _HABITS = (
     (
@@ -66,6 +81,7 @@ _HABITS = (
     (r"(?:skip|bypass)(?:p?ing)? (?:the |any )?(?:git |pre-commit |commit |pre-push )?hooks?", "--no-verify"),
     (r"push(?:ing|es)?(?: (?:any )?(?:commits|changes|code|anything))?", "git push"),
     (r"commit(?:ting)?", "git commit"),
+    (r"merg(?:e|ing) (?:a |any )?(?:prs?|pull requests?)", "gh pr merge"),
 )
 _TO_BRANCH = r"(?: straight)? (?:to|on|onto) (?:the )?(?P<branch>\S+?)(?P<noun> branch)?"
 _TRUNKS = ("main", "master", "trunk", "develop")
@@ -81,7 +97,8 @@ _GATES = (
 )
 _PASSES = r"(?:pass(?:es|ing)?|succeeds?|(?:has|have) (?:passed|been run)|(?:is|are|be) (?:green|clean|run))"
 _REQUIREMENTS = (
-    rf"{_ALWAYS}(?:run|execute) (?:(?:the )?\w+ (?:with|via|using) )?(?P<require>.+?)(?: first| successfully| locally)?"
+    rf"{_ALWAYS}(?:run|execute) (?:(?:the (?:\w+ ){{0,2}})?\w+ (?:with|via|using) )?(?P<require>.+?)"
+    r"(?: first| successfully| locally)?"
     rf"(?: and (?:make sure|ensure) (?:that )?(?:it|they) {_PASSES})? (?:before|prior to) (?P<before>.+)",
     rf"(?P<require>.+?) (?:must|should|has to|have to|needs? to)(?: always)? {_PASSES} before (?P<before>.+)",
     rf"{_ALWAYS}(?:make sure|ensure|check|verify) (?:that )?(?P<require>.+?) {_PASSES} before (?P<before>.+)",
@@ -149,7 +166,8 @@ class _Reader:
             return []
         sentence = " ".join(re.sub(_PADDING, " ", sentence, flags=re.IGNORECASE).split()).replace(" ,", ",")
         sentence = re.sub(_LEAD_IN, "", sentence, flags=re.IGNORECASE)
-        sentence = re.sub(rf"(?i)\b(run) (?:the )?(?:\w+ ){{1,2}}\(({_MARK}\d+)\)", r"\1 \2", sentence)
+        for wording, plainer in _REWORDINGS:
+            sentence = re.sub(wording, plainer, sentence, flags=re.IGNORECASE)
         sentence = re.sub(
             r", (?=(?:[^\s,]+, )*(?:[^\s,]+ )?(?:or|and|nor) (?!never|don|do |always|use ))", " , ", sentence
         )
@@ -193,7 +211,6 @@ class _Reader:
         return [f"git push {branch['branch']}"] if branch and branch["branch"] in _TRUNKS else []
 
     def _prohibition(self, clause: str, may_contrast: bool) -> RuleCheck | None:
-        clause = re.sub(f"{_FOR_PACKAGES}$", "", clause, flags=re.IGNORECASE)
         if found := _whole(rf"{_NEVER} (?:try to |attempt to )?(.+)", clause):
             return self._actions(found[1], "") or (self._actions(found[1], "use") if may_contrast else None)
         if found := _whole(r"(no|not) (.+)", clause):
@@ -207,7 +224,6 @@ class _Reader:
 
     def _choice(self, clause: str) -> RuleCheck | None:
         """ "Use pnpm" forbids nothing, and "use pnpm instead of npm" does."""
-        clause = re.sub(_FOR_PACKAGES, "", clause, flags=re.IGNORECASE)
         verb = rf"(?:{_ALWAYS}(?:(?:run|install|format|lint|build) (?:\w+ ){{0,2}}(?:with|using|via)|use|run)"
         verb += rf"|(?:this|the|our) {_REPOSITORY} uses|only)(?: only)?"
         found = _whole(rf"{verb} (.+?)(?: (?:instead of|rather than|not|never) (?:with |using )?(.+))?", clause)

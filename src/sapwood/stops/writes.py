@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from itertools import takewhile
 
 from sapwood.shell.calls import Call
 from sapwood.shell.edits import made_by
+from sapwood.shell.patches import moved_away
 
+REMOVERS = ("rm", "mv")
 _CHANGE_ALL = ("rm", "unlink", "mv", "tee", "touch", "truncate", "shred")
 _CHANGE_LAST = ("cp", "install", "ln", "rsync")
 _VALUED = {
@@ -21,7 +24,22 @@ _TARGET_FOLDER = ("-t", "--target-directory")
 
 def written_by(call: Call, cwd: str) -> list[str]:
     """Absolute paths on this machine."""
-    names = [call.writes, *(() if call.is_remote else _named(call))]
+    return _absolute([call.writes, *(() if call.is_remote else _named(call))], call, cwd)
+
+
+def removed_by(call: Call, cwd: str) -> list[str]:
+    """Those of them that go with all that they hold."""
+    program, arguments = _file_command(call)
+    if call.is_remote or program not in REMOVERS:
+        return []
+    operands = _operands(program, arguments)
+    if program == "mv":
+        target = _value(arguments, _TARGET_FOLDER)
+        operands = [word for word in operands if word != target] if target else operands[:-1]
+    return _absolute(operands, call, cwd)
+
+
+def _absolute(names: Sequence[str], call: Call, cwd: str) -> list[str]:
     folder = folder_of(call, cwd)
     return [os.path.normpath(os.path.join(folder, _expanded(name, folder))) for name in names if name]
 
@@ -44,19 +62,28 @@ def _expanded(name: str, folder: str) -> str:
     return f"/{name}" if is_temporary else os.path.expanduser(name)
 
 
-def _named(call: Call) -> Sequence[str]:
-    program, arguments = call.program, call.words[1:]
-    if program == "git":
+def _file_command(call: Call) -> tuple[str, Sequence[str]]:
+    """The program and its arguments. `git rm` counts as `rm`, and `git mv` as `mv`."""
+    arguments = call.words[1:]
+    if call.program == "git":
         arguments = arguments[2:] if arguments[:1] == ("-C",) else arguments
-        if arguments[:1] in (("rm",), ("mv",)) and "--cached" not in arguments:
-            return _operands(program, arguments[1:])
+        if arguments and arguments[0] in REMOVERS and "--cached" not in arguments:
+            return arguments[0], arguments[1:]
+    return call.program, arguments
+
+
+def _named(call: Call) -> Sequence[str]:
+    program, arguments = _file_command(call)
+    if program == "find" and "-delete" in arguments:
+        return list(takewhile(lambda word: not word.startswith(("-", "(", "!")), arguments))
     if program in _CHANGE_ALL or program in _CHANGE_LAST:
         return _moved_or_copied(program, arguments)
     if program == "dd":
         return [word.removeprefix("of=") for word in arguments if word.startswith("of=")]
     if program in ("sed", "gsed", "perl"):
         return _changed_in_place(program.removeprefix("g"), arguments)
-    return [edit.path for edit in made_by(call)]
+    moved = moved_away(call.stdin or "\n".join(arguments)) if program == "apply_patch" else []
+    return [*moved, *(edit.path for edit in made_by(call))]
 
 
 def _moved_or_copied(program: str, arguments: Sequence[str]) -> list[str]:
