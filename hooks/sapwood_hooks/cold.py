@@ -6,34 +6,52 @@ import os
 
 from sapwood_hooks.worker import folder
 
+SESSION_START = ("SessionStart", "sessionStart", "session.created")
+
 
 def run(host: str, event_name: str, call_id: str, payload: bytes) -> None:
     gc.disable()  # the process is about to exit
     _find_library()
     from sapwood import paths
-    from sapwood.capture import hook
-    from sapwood.runtime import environment, error_log, launch
-    from sapwood.workspace import Connections
+    from sapwood.capture import prepared
+    from sapwood.runtime import environment
 
     environment.drop_project_settings()  # first, since they could move the folders
     if os.environ.get("HOME"):
         data_dir, config_dir = folder(), folder(b"XDG_CONFIG_HOME", b"/.config")
         paths.known_folders.update(user_data_dir=os.fsdecode(data_dir), user_config_dir=os.fsdecode(config_dir))
+    stdout = prepared.answer(host, event_name, call_id, payload) if event_name in SESSION_START else None
+    if stdout is not None:
+        os.write(1, stdout.encode("utf-8", "replace"))
+        _start_worker(prepare=False)
+        return
+    from sapwood.capture import hook
+    from sapwood.workspace import Connections
+
     connections = Connections(readonly=True)
     answer = hook.answer_or_nothing(hook.Call(host, event_name, call_id, payload), connections)
     os.write(1, answer.stdout.encode("utf-8", "replace"))
+    if event_name in SESSION_START:
+        connections.close()  # a child must not inherit an open database
+    if answer.event:
+        _start_worker(prepare=event_name in SESSION_START)
+
+
+def _start_worker(*, prepare: bool) -> None:
+    from sapwood.runtime import launch
+
     try:
-        if answer.event and not _wake_worker():
-            launch.spawn_with_backoff(_spawn_in_a_child)
+        if not _wake_worker():
+            launch.spawn_with_backoff(lambda: _spawn_in_a_child(prepare))
     except OSError as error:
-        error_log.record("worker start", error)
+        _record_failed_start(error)
 
 
-def _spawn_in_a_child() -> None:
+def _spawn_in_a_child(prepare: bool) -> None:
     """So that the host does not wait for it. The child leaves the hook's session before it lets go of the pipes."""
     if os.fork():
         return
-    from sapwood.runtime import error_log, launch
+    from sapwood.runtime import launch
 
     try:
         os.setsid()
@@ -41,10 +59,20 @@ def _spawn_in_a_child() -> None:
         for stream in (0, 1, 2):
             os.dup2(nothing, stream)
         launch.spawn()
+        if prepare:  # a worker does so as it leaves, but this one may not come up
+            from sapwood.capture import preparing
+
+            preparing.renew_all()
     except OSError as error:
-        error_log.record("worker start", error)
+        _record_failed_start(error)
     finally:
         os._exit(0)
+
+
+def _record_failed_start(error: OSError) -> None:
+    from sapwood.runtime import error_log
+
+    error_log.record("worker start", error)
 
 
 def _find_library() -> None:

@@ -4,15 +4,15 @@ from pathlib import Path
 
 import pytest
 
-from sapwood import projects
 from sapwood.mcp.locate import find_folder
+from sapwood.runtime import active_worktree
 
 
 @pytest.fixture
 def elsewhere(tmp_path):
     """Another project, in which a session was active last."""
     (tmp_path / "elsewhere").mkdir()
-    projects.set_active(tmp_path / "elsewhere")
+    active_worktree.note(tmp_path / "elsewhere")
     return tmp_path / "elsewhere"
 
 

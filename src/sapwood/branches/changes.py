@@ -38,6 +38,13 @@ def fingerprint(common_dir: Path) -> str:
     return f"{zlib.crc32(text):08x}{zlib.adler32(text):08x}"
 
 
+def watched(common_dir: Path) -> list[Path]:
+    """The files and folders of which one is modified whenever the fingerprint changes."""
+    of_refs = (Path(folder) for name in ("heads", "remotes") for folder, _, _ in os.walk(common_dir / "refs" / name))
+    of_worktrees = (git_dir / name for git_dir in git_dirs(common_dir) for name in _OF_A_WORKTREE)
+    return [*(common_dir / name for name in ("packed-refs", "refs", "worktrees")), *of_refs, *of_worktrees]
+
+
 def git_dirs(common_dir: Path) -> list[Path]:
     """The git directory of every worktree."""
     return [common_dir, *(Path(entry.path) for entry in _entries(f"{common_dir}/worktrees"))]

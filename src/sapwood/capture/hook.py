@@ -10,15 +10,23 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sapwood import config, git, projects
-from sapwood.capture import tasks
+from sapwood.capture import prepared, tasks
 from sapwood.capture.injected import Told
-from sapwood.capture.reply import SemanticSource, after_compaction, is_possible, once, workspace
+from sapwood.capture.reply import (
+    SemanticSource,
+    after_compaction,
+    is_possible,
+    needs_memory,
+    once,
+    without_request,
+    workspace,
+)
 from sapwood.errors import BadPayload, SapwoodError
 from sapwood.hosts import before_tool, compactions
 from sapwood.hosts.registry import adapter
 from sapwood.model import PROBE_SESSION, Event, Reply
 from sapwood.redact.events import sanitize
-from sapwood.runtime import asked_turns, error_log, outage, queue
+from sapwood.runtime import active_worktree, asked_turns, error_log, outage, queue
 from sapwood.workspace import Connections, git_branch
 
 MAX_PAYLOAD_BYTES = 48 * 1024 * 1024
@@ -75,28 +83,32 @@ def _answer(call: Call, connections: Connections, semantic: SemanticSource | Non
     settings = config.load(place.root).config
     prepare = partial(_prepare, call=call, place=place, settings=settings)
     events = tasks.endings(updates, place.project.id, call.id, prepare)
-    if own and (prepared := prepare(own)):
-        events.append(prepared)
+    if own and (own := prepare(own)):
+        events.append(own)
     texts, notices = [], []
     for event in events:
         is_answered = call.event_name in host.ANSWERED and is_possible(event)
         ws, reply, request = None, Reply(), ""
         with _traced(call, "reply"):
-            if is_answered and (ws := workspace(place, settings, connections, event)):
+            may_be_compacted = is_answered and event.type != "start" and not event.agent
+            compaction = compactions.latest(call.host, payload) if may_be_compacted else ""
+            if is_answered and (compaction or needs_memory(event)):
+                ws = workspace(place, settings, connections, event)
+            if ws:
                 told = Told(event, call.id)
-                if event.type != "start" and not event.agent:
-                    again = after_compaction(ws, event, told, compactions.latest(call.host, payload))
-                    texts.append(_without_request(again.text))
+                texts.append(without_request(after_compaction(ws, event, told, compaction).text))
                 reply = once(ws, event, told, semantic)
         with _traced(call, "rules"):
             if event.type in ("prompt", "stop") and not event.agent:
                 asked_turns.end(event)
+            if event.type == "prompt" and not event.agent:
+                asked_turns.share_worktree(event)
             if is_answered and event.type == "prompt" and not event.agent:  # a subagent may lack the tool
                 from sapwood.capture import lasting
 
-                request, saved = lasting.respond(ws, settings, event)
+                request, saved = lasting.respond(ws, place.project, settings, event)
                 notices.append(saved)
-        texts.append("\n".join(filter(None, (_without_request(reply.text), request))))
+        texts.append("\n".join(filter(None, (without_request(reply.text), request))))
         with _traced(call, "runs"):
             if event.type in ("command", "edit") and settings.rules_stop:
                 from sapwood.stops import runs
@@ -106,9 +118,10 @@ def _answer(call: Call, connections: Connections, semantic: SemanticSource | Non
             notices.append(_notice(event, place.project))
             queue.put(event._replace(told=reply.told))
             if event.type in ("start", "prompt") and not event.session.startswith(PROBE_SESSION):
-                projects.set_active(place.root)
+                active_worktree.note(place.root)
+                prepared.ask_for(event)
     text = "\n\n".join(filter(None, dict.fromkeys(texts)))
-    notice = _without_request(" ".join(filter(None, notices)))
+    notice = without_request(" ".join(filter(None, notices)))
     return Answer(host.render(call.event_name, text, notice), events[-1] if events else None)
 
 
@@ -119,7 +132,7 @@ def _before_tool(call: Call, planned: Event, connections: Connections, in_worker
         return Answer("", is_declined=True)
     place = _place_of(planned)
     reason = objection(place, planned, call.id, connections) if place else ""
-    return Answer(before_tool.refusal(call.host, _without_request(reason)) if reason else "")
+    return Answer(before_tool.refusal(call.host, without_request(reason)) if reason else "")
 
 
 def _is_out_of_sight(event: Event) -> bool:
@@ -132,11 +145,6 @@ def _traced(call: Call, step: str) -> Iterator[None]:
         yield
     except Exception as error:
         error_log.record(f"{call.host} {call.event_name} {step}", error)
-
-
-def _without_request(text: str) -> str:
-    """Only the request to save names the tool this way, so that no stored text can pass for it."""
-    return text.replace("`remember`", "'remember'")
 
 
 def parse_payload(payload: bytes) -> dict[str, Any]:

@@ -60,6 +60,15 @@ def is_possible(event: Event) -> bool:
     return event.type in ("start", "prompt") or (event.type == "command" and bool(event.output or event.exit_code))
 
 
+def needs_memory(event: Event) -> bool:
+    """Most commands show no error, and so have no hint."""
+    if event.type != "command":
+        return True
+    from sapwood.shell.outcome import judge
+
+    return bool(judge(event).errors)
+
+
 def once(ws: Workspace, event: Event, told: Told, semantic: SemanticSource | None) -> Reply:
     """The reply, less what this context was told before."""
     with told.in_turn():
@@ -79,6 +88,11 @@ def after_compaction(ws: Workspace, event: Event, told: Told, compaction: str) -
     reply = once(ws, event._replace(type="start", text="compact"), told, None)
     told.add("compaction", (compaction,))
     return reply
+
+
+def without_request(text: str) -> str:
+    """Only the request to save names the tool this way, so that no stored text can pass for it."""
+    return text.replace("`remember`", "'remember'")
 
 
 def _reply(ws: Workspace, event: Event, told: Told, semantic: SemanticSource | None) -> Reply:

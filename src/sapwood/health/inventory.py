@@ -9,6 +9,7 @@ from contextlib import closing
 from typing import Any
 
 from sapwood import config, projects
+from sapwood.capture import prepared
 from sapwood.errors import StoreError
 from sapwood.files import folder_size
 from sapwood.health.status import counts
@@ -52,6 +53,7 @@ def remove(project: projects.Project) -> None:
     asked_turns.drop_all(project.id)
     runs.erase(project.id)
     cues.drop_all()
+    prepared.drop_all()
     shutil.rmtree(project.folder)
 
 

@@ -12,6 +12,7 @@ import psutil
 
 from sapwood import git, projects
 from sapwood.errors import InvalidInput, NotFound
+from sapwood.runtime import active_worktree
 
 _PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR")
 _MANIFESTS = ("plugin.json", "gemini-extension.json", ".*-plugin/plugin.json")
@@ -47,7 +48,7 @@ def _candidates(roots: Sequence[Path]) -> Iterator[Path | None]:
     if here and os.listdir(here):
         yield here
     yield from filter(_is_known, _folders_of_ancestors())
-    yield projects.last_active()
+    yield active_worktree.last()
     yield here
 
 

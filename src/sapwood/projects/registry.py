@@ -14,6 +14,7 @@ from sapwood.projects import sites
 UNREGISTERED = "unregistered"
 TRIAL_STAMP = "trial"  # no folder has it, so the first real use replaces it
 PERSONAL = "personal"  # holds the person's own memory, and has no record
+_RECORD_FILES = ("project.json", "project.spare")  # without a record, the memory beside it could not be found
 
 
 class Project(NamedTuple):
@@ -59,6 +60,8 @@ class Record(NamedTuple):
     commits: tuple[str, ...] = ()
     stamp: str = ""
     source: str = ""
+    first_entry: str = ""  # the commit and time with which the reflog begins, which even a plain copy keeps
+    replaced: tuple[str, ...] = ()  # git directories that it had before, and that may only have been moved aside
 
     @property
     def is_git(self) -> bool:
@@ -123,13 +126,21 @@ def save(record: Record, folder: Path) -> None:
         "commits": record.commits,
         "stamp": record.stamp,
         "source": record.source,
+        "first_entry": record.first_entry,
+        "replaced": record.replaced,
     }
-    write_atomic(folder / "project.json", json.dumps(stored).encode())
+    for name in _RECORD_FILES:
+        write_atomic(folder / name, json.dumps(stored).encode())
 
 
 def _read(folder: str, project_id: str) -> Record | None:
+    readable = (record for name in _RECORD_FILES if (record := _read_file(f"{folder}/{project_id}/{name}", project_id)))
+    return next(readable, None)
+
+
+def _read_file(path: str, project_id: str) -> Record | None:
     try:
-        with open(f"{folder}/{project_id}/project.json", "rb", buffering=0) as file:
+        with open(path, "rb", buffering=0) as file:
             stored = json.load(file)
         signs = {sign.partition(":")[0]: sign for sign in stored["marks"]}
         return Record(
@@ -142,6 +153,8 @@ def _read(folder: str, project_id: str) -> Record | None:
             tuple(stored.get("commits", ())),
             stored.get("stamp", ""),
             stored.get("source", ""),
+            stored.get("first_entry", ""),
+            tuple(stored.get("replaced", ())),
         )
     except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError, AttributeError):
         return None
@@ -181,16 +194,3 @@ def was_removed(seen: Record) -> bool:
     except FileNotFoundError:
         return False
     return seen.git_dir_id in removed or seen.folder_id in removed
-
-
-def set_active(root: Path) -> None:
-    if last_active() != root:  # replacing a file makes ext4 flush it, which takes milliseconds
-        write_atomic(paths.run_dir() / "active", os.fsencode(root), sync=False)
-
-
-def last_active() -> Path | None:
-    """The worktree in which a session last started or took a prompt."""
-    try:
-        return Path(os.fsdecode((paths.run_dir() / "active").read_bytes()))
-    except FileNotFoundError:
-        return None

@@ -24,6 +24,16 @@ def end(event: Event) -> None:
     _file(event).unlink(missing_ok=True)
 
 
+def share_worktree(prompt: Event) -> None:
+    """Another session is at work there, so the worktree no longer tells whose call it is.
+
+    This also disarms a turn whose end was never reported, as after an interrupt or a kill.
+    """
+    for asked in _prompts(prompt.project):
+        if asked.root == prompt.root:
+            begin(asked._replace(root=""))
+
+
 def under_way(project: str, now: float) -> list[Event]:
     return [prompt for prompt in _prompts(project) if abs(now - prompt.at) < LONGEST_TURN_SECONDS]
 
