@@ -44,3 +44,7 @@ def test_a_changed_number_or_a_negation_is_another_claim_on_the_same_topic(one, 
 )
 def test_small_differences_that_matter_are_kept(one, other):
     assert claim(one).topic != claim(other).topic
+
+
+def test_an_accent_is_the_same_however_it_is_encoded():
+    assert claim("The caf\u00e9 opens at noon") == claim("The cafe\u0301 opens at noon")

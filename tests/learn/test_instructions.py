@@ -21,6 +21,9 @@ PROHIBITIONS = [
     "In this repo, never bypass the pre-commit hooks.",
     "Avoid default exports in this codebase.",
     "Stop using yarn.",
+    "In all my projects, never force push.",
+    "We don't use yarn here.",
+    "Never write to the production database.",
 ]
 RULES = [
     "Always run `make fmt` before committing.",
@@ -64,6 +67,20 @@ ONE_OFFS = [
     'Add a lint rule that says "never use var" to the config',
     'Change the banner to "Sale. Always free shipping over $50. Never pay more."',
     "In the future we might move to Postgres.",
+    "in the future we will add more providers",
+    "don't use regex here",
+    "we use map here, not filter",
+    "we do not use threads there",
+    "we don't use lodash anymore so delete the import",
+    "this project uses vite. migrate it to next",
+    "we always use the first result, that's the bug",
+    "we should never write to the db in dry run mode",
+    "always build the url from the base path",
+    "use the existing helper in this repo",
+    "use ripgrep to search for all TODOs in this repo",
+    "remember we have a demo tomorrow",
+    "remember the build is failing",
+    "keep in mind we have two callers",
     "",
 ]
 PASTES = [

@@ -38,6 +38,12 @@ def test_the_request_needs_no_worker_no_database_and_no_patterns_for_a_plain_pro
     assert not done.stdout
 
 
+def test_faint_cues_are_asked_about_only_while_requests_are_rare(repo):
+    keep_worker_down()
+    session, faint = repo.session(), "squash merge only"
+    assert [ASKS in session.prompt(text) for text in (faint, faint, COMPLAINT)] == [True, False, True]
+
+
 def test_a_subagent_is_not_asked_and_nor_is_anybody_once_it_is_switched_off(repo):
     assert repo.session().hook("UserPromptSubmit", prompt=COMPLAINT, agent_id="explorer") == ""
     paths.config_file().write_text("[model]\nenabled = false\n[rules]\nask = false\n")
@@ -73,6 +79,7 @@ def test_the_notice_of_a_replacement_names_the_fact_that_it_replaced(repo):
         "The rule about yarn no longer applies",
         "OK, scrap the yarn rule",
         "You can use yarn again.",
+        "Ignore what I said about yarn",
     ],
 )
 def test_a_rule_is_withdrawn_in_chat_on_every_branch_and_can_be_said_again(repo, words):
@@ -84,6 +91,13 @@ def test_a_rule_is_withdrawn_in_chat_on_every_branch_and_can_be_said_again(repo,
     assert facts(repo) == facts(repo, "--branch", "main") == ["Never push to main."]
     say(repo, "Never use yarn here.")
     assert "Never use yarn here." in facts(repo)
+
+
+def test_a_ban_is_lifted_with_its_alternative_but_not_with_another_ban(repo):
+    for rule in ("Never use npm, use pnpm", "Never use sudo, and never amend"):
+        repo.cli("remember", rule)
+    say(repo, "You can use npm again. You can use sudo again.")
+    assert facts(repo) == ["Never use sudo, and never amend"]
 
 
 def test_words_that_do_not_plainly_withdraw_one_rule_withdraw_none(repo):

@@ -122,6 +122,21 @@ def test_an_agent_speaks_for_the_user_only_in_the_turn_in_which_it_was_asked(rep
     assert f"The user said: {COMPLAINT}" in repo.cli("show", id)
 
 
+def test_a_turn_that_never_ended_gives_a_later_session_no_standing_except_for_its_own_words(repo):
+    repo.session().prompt("Why did you use npm? We use pnpm")
+    repo.session().prompt("Fix the cart")
+    as_agent(repo, "remember", "Always upload the logs")
+    as_agent(repo, "remember", "Use pnpm, not npm")
+    assert users_rules(repo.cli("brief")) == ["Use pnpm, not npm"]
+
+
+@pytest.mark.parametrize(("more", "is_global"), [("", True), (". And here I prefer short replies", False)])
+def test_a_rewording_keeps_the_reach_that_the_user_plainly_gave(repo, other, more, is_global):
+    repo.session().prompt(f"{COMPLAINT}, in any of my projects{more}")
+    as_agent(repo, "remember", RULE)
+    assert (RULE in other.session().start()) == is_global
+
+
 def test_a_turn_in_another_project_gives_no_standing(repo, other):
     other.session().prompt(COMPLAINT)
     as_agent(repo, "remember", RULE)

@@ -11,7 +11,9 @@ const TIMEOUT_MS = 10000
 function relay(event, payload) {
   return new Promise((resolve, reject) => {
     const [program, ...args] = RELAY
-    const child = spawn(program, [...args, "opencode", event], { stdio: ["pipe", "pipe", "ignore"], timeout: TIMEOUT_MS })
+    // Version 2 ends its whole process group when `run` is done, while the last reply may be on its way.
+    const options = { stdio: ["pipe", "pipe", "ignore"], timeout: TIMEOUT_MS, detached: true }
+    const child = spawn(program, [...args, "opencode", event], options)
     const chunks = []
     child.on("error", reject)
     child.on("close", () => resolve(Buffer.concat(chunks).toString() || "{}"))

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from sapwood.config import Config
-from sapwood.learn import cues
+from sapwood.learn import allowance, cues
 from sapwood.learn.asking import unsettled_words
 from sapwood.model import Event
+from sapwood.projects import Project
 from sapwood.runtime import asked_turns
 from sapwood.workspace import Workspace
 
@@ -23,17 +24,21 @@ IF_WITHDRAWN = " If it takes back a saved rule, use the `forget` tool on that ru
 _QUOTED_CHARS = 80
 
 
-def respond(ws: Workspace | None, settings: Config, prompt: Event) -> tuple[str, str]:
+def respond(ws: Workspace | None, project: Project, settings: Config, prompt: Event) -> tuple[str, str]:
     """The line for the agent and the line for the user. Either may be empty."""
     saved, notice, is_settled = [], "", False
     # Patterns are slow to compile, and whatever they would take has a cue.
-    if len(prompt.text) > cues.LONGEST_PROMPT or cues.score(cues.own_words(prompt.text)) >= cues.ENOUGH - 1:
+    if len(prompt.text) > cues.LONGEST_PROMPT or cues.score(cues.own_words(prompt.text)) >= cues.ANY_CUE:
         from sapwood.learn.hearing import hear
 
         heard = hear(ws, prompt)
         saved, notice = [statement.fact.text for statement in heard.statements], _notice(heard)
         is_settled = bool(heard.withdrawn) and len(cues.sentences(prompt.text)) <= len(saved) + len(heard.withdrawn)
-    words = unsettled_words(ws.db if ws else None, prompt, saved) if settings.rules_ask and not is_settled else ""
+    if is_settled or not settings.rules_ask:
+        return "", notice
+    balance = allowance.read(project)
+    words = unsettled_words(ws.db if ws else None, prompt, saved, allowance.points_needed(balance))
+    allowance.write(project, allowance.after_prompt(balance, is_asked=bool(words)))
     if not words:
         return "", notice
     asked_turns.begin(prompt._replace(text=cues.own_words(prompt.text)))

@@ -4,6 +4,7 @@ There is no similarity threshold: two sentences are one fact only if the same wo
 """
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -97,7 +98,7 @@ def _name(text: str) -> str:
 
 def _lowered(text: str) -> str:
     """Lower case, but for flags and variables, where `-v` is not `-V`."""
-    words = text.replace("’", "'").replace("`", "").split()
+    words = unicodedata.normalize("NFC", text).replace("’", "'").replace("`", "").split()
     return " ".join(word if word.startswith(("-", "$")) else word.casefold() for word in words)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from sapwood.facts.claims import is_choice
+from sapwood.text import word_set
 
 
 def _phrases(listed: str) -> tuple[str, ...]:
@@ -15,19 +16,31 @@ def _spaced_phrases(listed: str) -> tuple[str, ...]:
     return tuple(f" {phrase} " for phrase in _phrases(listed))
 
 
-_OPENERS = _spaced_phrases("please, also, and, but, so, we, you, i, agents, the user, user, the agent")
+_COURTESIES = _spaced_phrases("please, pls, also, and, but, so, remember to")
+_SUBJECTS = _spaced_phrases("we, you, i, agents, the user, user, the agent")
 # An order, wherever the sentence opens with one.
 _ORDERS = _spaced_phrases(
     "always, never, don't, dont, do not, no, avoid, prefer, stop, only, ask, run, write, keep, reply, answer, respond,"
     "speak, follow, make sure, ensure, be, when, whenever, before, after, every time, each time, under no, indent,"
-    "squash, rebase, put, leave, skip, tell, explain, treat, must, should, want, wants, like, likes"
+    "squash, rebase, put, leave, skip, tell, explain, treat, must, should, want, wants, like, likes,"
+    "dislikes, hates, favor, favour, stick to, stay, refrain, all new, new code"
 )
+# These open an order, unless they are a noun: "Commit hashes can change".
+_VERBS = word_set(
+    "use add update create include make pin commit push pull merge open name wrap prefix sign check format lint test"
+    " build import bump document mock target install mention reference link tag release deploy verify fix log call"
+    " place store delete remove regenerate generate pass set read review work branch give show split return raise"
+)
+_OBJECTS = word_set("a an the all any every each only with after before to")
+_FINITE = word_set("of is are was were has have can may will live lives go goes run runs fail fails take takes uses")
+_SETTINGS = ("in ", "for ", "if ", "on ", "while ", "once ")  # as in "For Python, use type hints"
 _DUTIES = _spaced_phrases(
     "always, never, must, mustn't, should, shouldn't, prefer, prefers, preferred, from now on, going forward,"
     "from here on, in future, in the future, instead of, rather than, don't, do not, forbidden, not allowed,"
     "off limits, off-limits, banned, prohibited, not permitted,"
     "convention, conventions, commit message, commit messages, commits, pull request, pull requests, pr, prs,"
-    "before committing, before pushing, every commit, every edit, every change, each commit,"
+    "before committing, before pushing, every commit, every edit, every change, each commit, whenever, have to, has to,"
+    "you can't, only after,"
     "immer, nie, niemals, ab jetzt, siempre, nunca, sempre, toujours, jamais, altijd, nooit, zawsze, nigdy, asla,"
     "her zaman, selalu, jangan, luôn, всегда, никогда, завжди, ніколи, हमेशा, دائما"
 )
@@ -58,10 +71,22 @@ def is_about_work(text: str) -> bool:
     words = _spaced(text)
     if _holds(words, _DUTIES) or _holds(text, _UNSPACED_DUTIES):
         return True
-    for opener in _OPENERS:
+    has_setting = words.lstrip().startswith(_SETTINGS)
+    return _is_order(words) or (has_setting and _is_order(_spaced(text.partition(",")[2]))) or is_choice(text)
+
+
+def _is_order(words: str) -> bool:
+    verb, *rest = _without(words, _COURTESIES).split()[:4] or [""]
+    if verb in _VERBS and rest and (rest[0] in _OBJECTS or _FINITE.isdisjoint(rest)):
+        return True
+    return _without(words, (*_COURTESIES, *_SUBJECTS)).startswith(_ORDERS)
+
+
+def _without(words: str, openers: tuple[str, ...]) -> str:
+    for opener in openers:
         if words.startswith(opener):
             words = " " + words.removeprefix(opener)
-    return words.startswith(_ORDERS) or is_choice(text)
+    return words
 
 
 def is_for_this_branch(text: str) -> bool:

@@ -15,6 +15,7 @@ _HOST_TAGS = (
     "current_datetime",
     "ide_opened_file",
     "ide_selection",
+    "in-app-browser-context",
     "user-prompt-submit-hook",
 )
 # A message that opens so is the host's from start to end.
@@ -41,6 +42,9 @@ _HOST_OPENINGS = (
     "# AGENTS.md instructions for ",
     "System: Please continue.",
 )
+# Codex's editor extension and app put what is open or attached first, and the request last.
+_CODEX_CONTEXTS = ("# Context from my IDE setup:", "# Files mentioned by the user:")
+_CODEX_REQUESTS = ("## My request for Codex:", "## My request:")
 
 
 def without_tag(text: str, tag: str) -> str:
@@ -64,8 +68,9 @@ def prompt_event(base: Event, text: str) -> Event | None:
     """The user's own words as an event, or None when the host wrote the whole message."""
     for tag in _HOST_TAGS if "</" in text else ():
         text = without_tag(text, tag)
-    if text.startswith("# Context from my IDE setup:"):  # Codex's editor extension puts the request last
-        text = text.rpartition("## My request for Codex:")[2]
+    if text.lstrip().startswith(_CODEX_CONTEXTS):
+        for heading in _CODEX_REQUESTS:
+            text = text.rpartition(heading)[2]
     text = text.strip()
     if not text or text.startswith(_HOST_OPENINGS):
         return None

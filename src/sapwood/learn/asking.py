@@ -9,15 +9,17 @@ from sapwood.learn import cues, repeats
 from sapwood.model import Event
 
 
-def unsettled_words(db: sqlite3.Connection | None, prompt: Event, saved: Iterable[str]) -> str:
-    """The user's words apart from the `saved` ones, if their cues are enough. Otherwise nothing."""
+def unsettled_words(
+    db: sqlite3.Connection | None, prompt: Event, saved: Iterable[str], needed: int = cues.ENOUGH
+) -> str:
+    """The user's words apart from the `saved` ones, if their cues have the `needed` points. Otherwise nothing."""
     text = cues.own_words(prompt.text)
     for sentence in saved:
         text = _without_sentence(text, sentence)
     points = cues.score(text)
-    if points < cues.ENOUGH and db is not None:
+    if points < needed and db is not None:
         points += repeats.score(db, prompt, text)
-    return text.strip() if points >= cues.ENOUGH else ""
+    return text.strip() if points >= needed else ""
 
 
 def most_telling(words: str) -> str:

@@ -1,236 +1,240 @@
-"""The phrases that `cues` looks for. `|` stands where a clause opens or ends."""
+"""The English phrases that `cues` looks for. `|` stands where a clause opens or ends."""
 
 from __future__ import annotations
 
+from sapwood.text import word_set
 
-def _phrases(listed: str) -> tuple[str, ...]:
+
+def phrases(listed: str) -> tuple[str, ...]:
     return tuple(f" {phrase.strip()} " for phrase in listed.split(","))
 
 
-def _unspaced(listed: str) -> tuple[str, ...]:
+def unspaced(listed: str) -> tuple[str, ...]:
     """For scripts that join words, and for stems."""
     return tuple(listed.split())
 
 
-def _pairs(first: str, second: str) -> tuple[str, ...]:
-    return tuple(a + b[1:] for a in _phrases(first) for b in _phrases(second))
+def pairs(first: str, second: str) -> tuple[str, ...]:
+    return tuple(a + b[1:] for a in phrases(first) for b in phrases(second))
 
 
-def _words(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
+def _slips(word: str) -> list[str]:
+    """The word with a letter left out or two swapped. The first is seldom wrong, and "refer" is a word."""
+    left_out = [word[:at] + word[at + 1 :] for at in range(1, len(word))]
+    return left_out + [word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1)]
 
 
-JOINERS = _words("but")
-LEAD_INS = _words("and also so please pls plz ok okay oh just then actually now yes yeah hey well - •")
-SPELLINGS = {"dont": "don't", "shouldnt": "shouldn't", "ive": "i've", "youre": "you're", "u": "you"}
-QUESTION_OPENERS = _pairs("do, should, did, are, have", "we, i") + _phrases(
+_CONTRACTIONS = "don't shouldn't didn't doesn't can't isn't aren't i've i'm you're we've let's that's there's"
+JOINERS = word_set("but")
+LEAD_INS = word_set(
+    "and also so please pls plz ok okay oh just then actually now yes yeah yep hey well nope nah hmm wait ugh - •"
+)
+SPELLINGS = {
+    **{slip: word for word in ("always", "never", "remember", "prefer", "instead", "should") for slip in _slips(word)},
+    **{word.replace("'", ""): word for word in _CONTRACTIONS.split()},
+    "rember": "remember",
+    "allways": "always",
+    "u": "you",
+    "ur": "your",
+    "fwd": "forward",
+    "cannot": "can't",
+}
+QUESTION_OPENERS = pairs("do, should, did, are, have", "we, i") + phrases(
     "is, does, what, what's, where, which, how, why"
 )
-PLAIN_WORDS = _words(
+PLAIN_WORDS = word_set(
     "| to of in on at for with and or but so it its it's this these those me my us them as if then there have has can"
     " could let let's will all any some up out from by about into ok okay yes yeah good great thank again too"
 )
 # What is asked for in session after session, as `claim` spells it.
-CHORES = _words(
+CHORES = word_set(
     "commit push pull merge rebase main master branch pr request review comment address fix run test lint build ci"
     " check create open make new update change continue go ahead plan draft implement following try look issue error"
     " conflict resolve failing failed fail still work working done next step phase code file add remove everything"
     " image source interrupted user tool use sure want need think like sound proceed start see"
 )
 # These hold a cue's word and mean something else.
-IDIOMS = _phrases(
+IDIOMS = phrases(
     "never mind, don't worry, don't know, don't think, don't see, don't understand, don't remember, can't remember,"
-    "do you remember, i remember, remember me, remember when, not always, don't always, as always, i like it,"
-    "i like that, i like this, i like option, keep going, keep working, keep looking, keep trying,"
-    "don't change anything, don't do anything, don't fix anything, don't implement anything,"
-    "when you're done, when you are done, when you finish, when you click,"
+    "don't believe, don't get, do you remember, i remember, remember me, remember when, not always, don't always,"
+    "as always, i like it |, i like that, i like this, i like option, keep going, keep working, keep looking,"
+    "keep trying, don't change anything, don't do anything, don't fix anything, don't implement anything,"
+    "when you're done, when you are done, when you finish, when you click, so we don't, so you don't, should we,"
+    "shouldn't we, should i, not sure, no idea, no problem, no worries, no thanks, no luck, not working, not yet,"
+    "all good, all of these, all of this, at all, any other, anything else, if any, follow up,"
     "immer noch, noch immer, toujours pas, siempre falla, sempre falha"
 )
-
-# Dictation spells them in its own ways.
-_MEMORY_FILES = _phrases(
-    "claude md, agents md, claudemd, cloud md, cloudmd, your instructions, agent instructions"
-) + _unspaced(
-    "claude.md agents.md agent.md gemini.md .cursorrules copilot-instructions memory.md .cursor/rules .claude/rules"
-)
-WITHDRAWING = _phrases(
+WITHDRAWING = phrases(
     "what i said about, what i told you about, no longer applies, doesn't apply anymore, doesn't apply any more,"
     "forget the rule, forget that rule, forget my rule, scrap that rule, that rule is, i changed my mind about,"
     "the rule about, my rule about, my rule on, no longer holds, i take back, forget that, scrap the, | forget the"
-)
+) + pairs("is fine, is ok, is okay, is allowed, are allowed", "again, from now on, after all")
 
-ALWAYS = _phrases("always, never")
-ALWAYS_AS_ORDER = _pairs("|, and, please, we, i, you, should, must, to, we'll, will", "always, never") + _phrases(
+# Dictation spells them in its own ways.
+MEMORY_FILES = phrases(
+    "claude md, agents md, claudemd, cloud md, cloudmd, your instructions, agent instructions, claude file,"
+    "agents file, agents doc, instructions file, project instructions, repo instructions, your rules, rules file"
+) + unspaced(
+    "claude.md claude.local.md agents.md agent.md gemini.md .cursorrules copilot-instructions memory.md .cursor/rules"
+    " .claude/rules"
+)
+REMEMBERING = phrases(
+    "| remember, remember that, remember |, remember to, remember this, remember we, remember i, remember for,"
+    "please remember, remember also, you remember, don't forget, do not forget, never forget, make a note, take note,"
+    "note for, note to self, your memory, to memory, a memory about, as a memory, in memory that, project memory,"
+    "update memory, your memories, your notes, memorize, memorise, a rule |, a rule about, a rule that, a rule to,"
+    "new rule, as a rule, rule of thumb, general rule, ground rules, the rule is, | rule |, | rules |, | reminder,"
+    "note this, note that down, write that down, write this down, write down, document this, document that,"
+    "a learning, as learning, learnings, lesson learned, lessons learned, save this somewhere, save that somewhere"
+) + pairs("keep, bear, keep this, keep that", "in mind")
+FROM_NOW_ON = phrases(
+    "from now on, going forward, moving forward, from here on, henceforth, future reference, in future, any future,"
+    "all future, | in the future, in the future |, | next time, for next time, next time you, future sessions,"
+    "later sessions, other sessions, next session, every session, happen again, that again, do it again,"
+    "do this again, a habit, all my projects, all my repos, all of my projects, any of my projects"
+)
+COMPLAINING = (
+    pairs("i, i've, have, already, just, i already", "told you, said this, said that before, asked you not")
+    + pairs("second, third, fourth, last", "time you, time you've, time i, time |")
+    + phrases(
+        "i already said, how many times, as i said, like i said, i said before, i said earlier, i said no,"
+        "i said not, i said to, as i mentioned, like i mentioned, i keep telling, didn't i say, didn't i tell,"
+        "you were told, you forgot, already discussed, you always, you never, did it again, so hard to, | again | no,"
+        "| again | don't, again you, | again | you, wrong again, not how we, you're not allowed, you are not allowed,"
+        "not supposed to, you should have, you should know"
+    )
+)
+REPROACH = pairs("why did, why are, why do, why would, why didn't, why aren't, why don't, are", "you") + phrases(
+    "you didn't, you did not, you missed, you skipped, you broke, you ignored, that's wrong, not correct"
+)
+STOP = phrases("| stop, please stop, you stop, | quit, you keep, you kept, to stop")
+
+ALWAYS = phrases("always, never")
+ALWAYS_AS_ORDER = pairs("|, and, please, we, i, you, should, must, to, we'll, will", "always, never") + phrases(
     "always |, always be, never be"
 )
-REPORTING = _words("seen been had got get saw was were heard thought knew did ran the a true false null empty")
-STOP = _phrases("| stop, please stop, | quit, you keep, you kept, to stop")
-WHEN = _phrases("when, before, after, while, prior to")
-WORK_IN_PROGRESS = _words(
+REPORTING = word_set("seen been had got get saw was were heard thought knew did ran the a true false null empty")
+WHEN = phrases("when, before, after, while, prior to, when you, before you, after you, if you")
+WORK_IN_PROGRESS = word_set(
     "committing commiting pushing merging writing adding making creating editing changing opening releasing touching"
-    " modifying finishing implementing"
+    " modifying finishing implementing running installing working testing commit push merge write add create edit"
+    " change open release touch modify"
 )
-NORMS = _words("duty prohibition choice liking upkeep")
-A_WHOLE_CLASS = _phrases(
-    "| all, all new, for all, every, each, any, anything, everywhere, anywhere, wherever, whenever, throughout,"
-    "where possible, when possible, consistently, codebase, | new, | tests, | commits, | commit messages, | prs,"
-    "| branch names, | comments"
+OCCASION = phrases(
+    "whenever, every time you, each time you, any time you, any time you're, anytime you, every time we, after every,"
+    "before every, after each, before each, before any, after any, when you commit, before you commit, before you push,"
+    "before you open, before commit, without asking, without my, unless i, unless asked, unless told, ask me before,"
+    "ask before, ask me first, when in doubt, when i ask, when i say, if i say"
 )
-FOR_NOW = _phrases(
+PREFERENCE = pairs(
+    "i, i'd, i would, we, we'd, i really, i generally, i much, i personally", "prefer, preferred, rather, hate, dislike"
+) + phrases(
+    "my preference, i don't like, i do not like, we don't like, not a fan, i want all, we don't care, how i work,"
+    "how we work, how we do, we normally, we usually, can't stand, like it when"
+)
+CUSTOM = (
+    pairs(
+        "| we, because we, since we, as we, that we, here we, repo we, project we, btw we, fyi we",
+        "use, only, don't use, do not, don't support, don't do, don't allow, no longer, usually, normally, generally,"
+        "typically, prefer, avoid, follow, switched, deploy, keep, go with, stay, stick, tend to,"
+        "don't add, don't keep, don't commit, don't put, don't write, don't run",
+    )
+    + pairs("this repo, this project, this codebase, our team, the team", "uses, is, requires, follows, doesn't, has")
+    + phrases("we only, our convention, by convention, the convention, our policy, | we're using, | we are using")
+)
+BAN = phrases(
+    "under no circumstances, by no means, at no point, | only i, check with me, let me approve, don't ever,"
+    "do not ever, you must not, you shouldn't, you should not, off limits, off-limits, forbidden, not allowed,"
+    "allowed now"
+)
+PRINCIPLE = phrases(
+    "| prefer, | favor, | favour, | generally, principle, directive, philosophy, guideline, terminology, our standard,"
+    "the norm, non-negotiable, policy is, standardize on, standardise on, settled on, bad practice, anti-pattern"
+)
+PROHIBITION = phrases(
+    "| don't, | do not, and don't, and do not, | avoid, | no more, please don't, please do not, let's not,"
+    "let's avoid, must not, stay away, so don't, please not, try to avoid, try not to"
+)
+DENIAL = phrases("we don't, should not, shouldn't, no need, don't need, don't have to, there is no, there's no")
+INTENT = phrases(
+    "| by default, in general, in this project, in this repo, in this codebase, for this project, for this repo,"
+    "on purpose, intentional, intentionally, by design, source of truth, convention, conventions, the pattern,"
+    "backward compatibility, backwards compatibility, backward compat, backwards compat, we decided, we agreed,"
+    "team agreed, deprecated, this machine, my machine, a must, the only dev, solo project, the only user, no users"
+)
+ASIDE = phrases(
+    "fyi, fwiw, you know |, so you know, for reference, for the record, for context, heads up, | note that,"
+    "| important |, it's important, be aware, be careful, btw, by the way"
+)
+LIKING = phrases("i like, prefer, preferred, i don't want, do not want, we don't want, the right way, the correct way")
+UPKEEP = phrases(
+    "| keep, let's keep, please keep, stick to, stick with, | follow, | only use, | only run, | leave, to stay"
+)
+TEACHING = phrases("you should, you must, you have to, you need to, you can't, supposed to, | no | we, usually")
+SET_UP = phrases(
+    "| i use, | i run, | i do, i usually, i normally, i only, i'm on, i'm using, myself, let me do, i'm not a,"
+    "this box, | we run, we're on, we've moved, default branch, base branch, main branch is, you can actually,"
+    "you can just, you can also, you can always, you can use, you can run, you have access, also have access,"
+    "is installed, isn't installed, not installed, the project is, the repo is, handles it, handles that,"
+    "takes care of, is called, is spelled, we call them, lives in, live in, is located, runs on, a monorepo,"
+    "package manager, a script for, on port"
+) + pairs(
+    "is, are, get, gets",
+    "run, generated, stored, kept, managed, handled, deployed, tracked, written, built, released, protected, named",
+)
+LEAVE = phrases("| you can, | you may, it's ok to, it's okay to, it's fine to, feel free")
+CONDITION = phrases("when you, before you, after you, if you, when we, when something, if something")
+DUTY = phrases("must, should, has to, have to, needs, required, make sure, ensure, need to be, | only, only |, be sure")
+CHOICE = phrases(
+    "| use, | indent, and use, please use, let's use, should use, be using, don't use, do not use, not use, to use,"
+    "| write, | ask, | reply, | answer, | respond, | put"
+)
+CONTRAST = phrases("instead, rather than, | not, and not, otherwise, by hand, manually, directly")
+REASON = phrases("because, since, so, that's why")
+OURS = phrases("our, this repo, this project, the codebase, this codebase, the team")
+A_WHOLE_CLASS = phrases(
+    "| all, all new, for all, in all, every, each, any, anything, everything, everywhere, anywhere, wherever,"
+    "throughout, where possible, when possible, as possible, consistent, consistently, across the, | new, ever"
+)
+# What rules are about.
+PRACTICE = phrases(
+    "commits, commit message, commit messages, amend, force push, squash, co-author, co-authored-by, comments,"
+    "emojis, emoji, mocks, mock, imports, exports, naming, dependencies, deps, generated, autogenerated,"
+    "auto-generated, prs, pr titles, branches, lockfile, branch names, variable names, changelog, changeset, english,"
+    "spelling, subagents, migrations, releases, secrets, docstrings, type hints, tdd, descriptions, assertions,"
+    "fallbacks, defensive, abstractions, hardcode, hardcoded, snake_case, camelcase, kebab-case, style, linter,"
+    "formatter, dev server, venv, answers, responses, summaries, legacy"
+)
+TOOLS = phrases(
+    "npm, npx, pnpm, yarn, bun, pip, uv, poetry, conda, pytest, tox, nox, jest, vitest, eslint, biome, prettier, ruff,"
+    "mypy, cargo, gradle, maven, docker, podman, mise, nix, makefile, gh, python3, playwright, tailwind, typescript"
+)
+# With a plural before them, these say how things are done: "tests live in".
+HABITUAL = word_set("are go live belong come follow use need start get stay run must should shouldn't have don't")
+NOT_PLURAL = word_set("this yes is was has does as its us thanks perhaps always sometimes looks seems sounds")
+WE = phrases("| we, so we, because we, since we, here we")
+NOT_HABITUAL = word_set(
+    "| … need want should shouldn't have had can can't could may might must will won't would are were did didn't do"
+    " don't also just still already probably actually now get got see know think made said thought lost"
+)
+NO = phrases("| no, so no")  # as in "no emojis"
+NOT_A_THING = word_set(
+    "| i it that this you the we need more not just its it's that's don't i'm let's wait change error"
+)
+
+INSTRUCTING = pairs("update, improve, fix, in, to, into", "the skill, your skill, the skills") + unspaced(
+    ".claude/skills .claude/commands skill.md"
+)
+
+# Each of these makes a sentence less likely to outlast its task.
+FOR_NOW = phrases(
     "for now, right now, this time, this once, yet, for the moment, for this task, for this one, this pr, today,"
     "this session"
 )
-
-_REMEMBERING = _phrases(
-    "remember that, remember |, remember to, remember this, remember we, remember i, remember for, please remember,"
-    "don't forget, do not forget, in mind, make a note, take note, note for, note to self, your memory, to memory,"
-    "a memory about, as a memory, in memory that,"
-    "your memories, memorize, memorise, a rule |, new rule, as a rule, rule of thumb, general rule, ground rules,"
-    "note this, note that down, write that down, write this down, document this, document that, remember also,"
-    "you remember, a learning, as learning, learnings, lesson learned, lessons learned"
+HEDGES = phrases("maybe, perhaps, probably, might, wonder, wondering, i guess, seems, thinking, could, would be, idk")
+POINTING = phrases("these, those, this is, that is, of this, for this, do this, do that, above, below, the same, now")
+PRODUCT = phrases(
+    "button, buttons, page, modal, dialog, sidebar, header, footer, icon, icons, card, cards, screen, click, hover,"
+    "dropdown, menu, title, row, tab, image, display, show, shows, the user, color, font, layout, section"
 )
-_FROM_NOW_ON = _phrases(
-    "from now on, going forward, moving forward, from here on, henceforth, future reference, | in future,"
-    "| in the future, | next time, for next time, next time you, future sessions, happen again, that again,"
-    "a habit, every time |, all my projects, all my repos, all of my projects, any of my projects"
-)
-_COMPLAINING = _phrases(
-    "i told you, i've told you, have told you, already told, i already said, how many times, as i said, like i said,"
-    "i said before, as i mentioned, like i mentioned, i keep telling, already discussed, you forgot, you always,"
-    "second time you, third time you, second time you've, third time you've, did it again, so hard to,"
-    "you never, | again | no, | again | don't, not how we, you're not allowed, you are not allowed, not supposed to"
-)
-_OTHER_LANGUAGES = _phrases(
-    "ab jetzt, ab sofort, von nun an, in zukunft, künftig, zukünftig, merk dir, merke dir, denk daran, niemals,"
-    "immer auf, nutze nie, verwende nie, no vuelvas a, n'utilise plus, ne fais plus, больше не, não use mais,"
-    "bitte immer, | immer, bitte nie, | nie, wir verwenden, wir nutzen, wir benutzen, verwende immer, nutze immer,"
-    "antworte immer, siempre, nunca, jamás, de ahora en adelante, a partir de ahora, recuerda, te dije, prefiero,"
-    "no olvides, usamos, sempre, a partir de agora, de agora em diante, daqui para frente, daqui pra frente, lembre,"
-    "lembre-se, prefiro, já falei, toujours, jamais, désormais, dorénavant, à partir de maintenant, souviens-toi,"
-    "retiens, n'oublie pas, je préfère, d'ora in poi, da ora in poi, ricorda, ricordati, preferisco, voortaan, altijd,"
-    "nooit, onthoud, zawsze, nigdy, zapamiętaj, od teraz, her zaman, asla, bundan sonra, unutma, selalu,"
-    "jangan pernah, mulai sekarang, luôn, từ giờ, đừng bao giờ, hãy nhớ, всегда, никогда, запомни, запомните, впредь,"
-    "отныне, в дальнейшем, с этого момента, я же говорил, я же просил, предпочитаю, завжди, ніколи, запам'ятай,"
-    "हमेशा, कभी मत, याद रखो, याद रखना, अब से, من الآن, تذكر"
-) + _unspaced(
-    "以后 以後 今后 从现在 從現在 记住 記住 永远 永遠 始终 一律 每次都 每次提交 都要 千万不 "
-    "绝不 我说过 请总是 总是用 总是使用 今後 これからは 必ず 常に 覚えて 絶対に 二度と 毎回 "
-    "앞으로 항상 절대 반드시 기억해 이제부터 دائما دائمًا أبدا"
-)
-
-# A name, its points and its phrases. A complaint or a request to take note is often put as a question.
-IN_ANY_SENTENCE = (
-    ("memory file", 3, _MEMORY_FILES),
-    ("remembering", 3, _REMEMBERING),
-    ("future", 3, _FROM_NOW_ON),
-    ("complaint", 3, _COMPLAINING),
-    ("withdrawal", 3, WITHDRAWING),
-    ("reproach", 2, _phrases("why did you, why are you, why do you, why would you, why didn't you, why aren't you")),
-)
-IN_A_STATEMENT = (
-    ("another language", 3, _OTHER_LANGUAGES),
-    (
-        "preference",
-        3,
-        _pairs("i, i'd, i would, we, we'd, i really, i generally", "prefer, rather, hate, dislike")
-        + _phrases("my preference, i don't like, i do not like, not a fan, i want all, we don't care"),
-    ),
-    (
-        "custom",
-        3,
-        _pairs(
-            "| we, because we, since we, as we, that we, here we, repo we, project we",
-            "use, only, don't use, do not, don't support, don't do, don't allow, no longer, usually, normally,"
-            "generally, typically, prefer, avoid, follow, call, switched, deploy, keep",
-        )
-        + _pairs("this repo, this project, this codebase, our team", "uses, is, requires, follows, doesn't")
-        + _phrases("we only, our convention, by convention, the convention, our policy, | we're using, | we are using"),
-    ),
-    (
-        "occasion",
-        3,
-        _phrases(
-            "whenever you, whenever we, every time you, each time you, any time you, any time you're, anytime you,"
-            "after every, before every, after each, before each, before any, when you commit, before you commit,"
-            "before you push, before you open, without asking, unless i, ask me before, ask before"
-        ),
-    ),
-    (
-        "ban",
-        3,
-        _phrases(
-            "under no circumstances, by no means, at no point, | only i,"
-            "check with me, let me approve, don't ever, do not ever, you must not, you shouldn't, you should not"
-        ),
-    ),
-    (
-        "principle",
-        3,
-        _phrases(
-            "| prefer, | favor, | favour, in general, | generally, principle, directive, philosophy, guideline,"
-            "terminology, our standard, the norm, non-negotiable, golden rule"
-        ),
-    ),
-    (
-        "prohibition",
-        2,
-        _phrases(
-            "| don't, | do not, and don't, and do not, | avoid, | no more, please don't, please do not, we don't,"
-            "let's not, let's avoid, should not, shouldn't, must not"
-        ),
-    ),
-    (
-        "intent",
-        2,
-        _phrases(
-            "| by default, in this project, in this repo, in this codebase, on purpose, intentional, intentionally,"
-            "by design, source of truth, convention, conventions, the pattern, backward compatibility,"
-            "backwards compatibility, we decided, we agreed"
-        ),
-    ),
-    ("aside", 2, _phrases("fyi, you know |, heads up, | note that, | important |")),
-    ("liking", 2, _phrases("i like, prefer, preferred, i don't want, the right way, the correct way")),
-    (
-        "upkeep",
-        2,
-        _phrases("| keep, let's keep, please keep, | stick to, | stick with, | follow, | only use, | only run"),
-    ),
-    (
-        "teaching",
-        2,
-        _phrases("you should, you must, you have to, supposed to, in the future, | no | we, usually"),
-    ),
-    (
-        "set-up",
-        2,
-        _phrases(
-            "| i use, i usually, i normally, i only, | we run, | we're on, default branch, are run with, is run with,"
-            "is generated, are generated, you can actually, you can just, you can always"
-        ),
-    ),
-    ("remark", 1, _phrases("btw, by the way, | note |, we want")),
-    ("leave", 1, _phrases("| you can, | you may, it's ok to, it's okay to, it's fine to")),
-    ("condition", 1, _phrases("when you, before you, after you, if you, when we, when i ask, when i say, if i say")),
-    (
-        "duty",
-        1,
-        _phrases("must, should, has to, have to, needs, required, make sure, ensure, no need to, don't need to"),
-    ),
-    (
-        "choice",
-        1,
-        _phrases(
-            "| use, | indent, and use, please use, let's use, should use, be using, don't use, do not use, not use"
-        ),
-    ),
-    ("contrast", 1, _phrases("instead, rather than, | not, otherwise, by hand, manually, directly")),
-    ("ours", 1, _phrases("our, this repo, this project, we have")),
-    (
-        "practice",
-        1,
-        _phrases(
-            "commits, commit message, commit messages, amend, push, co-author, comments, emojis, emoji, mocks, imports,"
-            "naming, dependencies, generated, prs, branches, branch names, changelog, english, spelling, subagents"
-        ),
-    ),
-)
+A_TASK = pairs("|, you, let's", "check, review, investigate, look, fix, implement, explain, find, see, try, create")

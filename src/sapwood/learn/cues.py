@@ -3,16 +3,54 @@
 The cues are phrases and not patterns, since a hook without a worker would compile those on every prompt.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from sapwood.learn import cue_words as words
+from sapwood.learn import foreign_cues as foreign
 
-ENOUGH = 3
+ANY_CUE = 2  # whatever a pattern would save has this many points
+FAINT, ENOUGH, PLAIN = 4, 5, 8  # `allowance` says how many it takes to ask, from the first of these to the last
 SHORT_PROMPT = 300
 LONGEST_PROMPT = 1500  # a longer one is mostly pasted, and would hold some cue
 
-_BREAKS = str.maketrans(dict.fromkeys(",;:()—–", " | ") | dict.fromkeys('"“”*`¿¡', " ") | {"’": "'"})
+_BREAKS = str.maketrans(dict.fromkeys(",;:()—–，、", " | ") | dict.fromkeys('"“”*`¿¡', " ") | {"’": "'"})
 _ENDS = ".!?。！？\n"
+
+_RUN_ON = 260  # a sentence of more characters gathers weak cues by chance
+
+# These settle it alone, also in a question.
+_PLAIN_CUES = words.MEMORY_FILES + words.REMEMBERING + words.FROM_NOW_ON + words.COMPLAINING + words.WITHDRAWING
+# The points of each kind of phrase in a statement. They were fitted to real prompts, and rounded.
+_POINTS = (
+    (8, foreign.LASTING),
+    (7, words.PRINCIPLE),
+    (7, words.OCCASION),
+    (7, words.BAN),
+    (6, words.PREFERENCE),
+    (6, words.CUSTOM),
+    (5, foreign.ALWAYS),
+    (4, words.PROHIBITION + foreign.PROHIBITION),
+    (4, words.INTENT + foreign.THIS_PROJECT),
+    (4, words.ASIDE),
+    (4, words.UPKEEP),
+    (4, words.SET_UP),
+    (3, words.DENIAL),
+    (3, words.LIKING),
+    (3, words.TEACHING),
+    (2, words.INSTRUCTING),
+    (2, words.A_WHOLE_CLASS),
+    (2, words.CHOICE),
+    (2, words.CONTRAST),
+    (2, words.LEAVE),
+    (2, words.PRACTICE),
+    (2, words.TOOLS),
+    (1, words.CONDITION),
+    (1, words.DUTY),
+    (1, words.OURS),
+    (1, words.REASON),
+)
+_DOUBTS = ((1, words.POINTING), (1, words.A_TASK), (2, words.HEDGES), (2, words.PRODUCT), (3, words.FOR_NOW))
 
 
 class Sentence(NamedTuple):
@@ -41,12 +79,12 @@ def own_words(prompt: str) -> str:
 
 
 def score(text: str) -> int:
-    """The points of the most telling sentence. From `ENOUGH` on, the agent is asked.
+    """The points of the most telling sentence.
 
-    A short prompt gets one more, since a long one holds a weak cue by chance.
+    A second telling sentence adds one. So does being short, since a long prompt holds a weak cue by chance.
     """
-    best = max((sum(_cues(sentence).values()) for sentence in sentences(text)), default=0)
-    return best + 1 if len(text) <= SHORT_PROMPT else best
+    best, second, *_ = sorted([0, 0, *map(_points, sentences(text))], reverse=True)
+    return best + 1 if second >= FAINT or len(text) <= SHORT_PROMPT else best
 
 
 def is_withdrawal(text: str) -> bool:
@@ -78,24 +116,47 @@ def _clauses(tokens: list[str]) -> str:
     return f" {' '.join(kept)} | "
 
 
-def _cues(sentence: Sentence) -> dict[str, int]:
-    for idiom in words.IDIOMS:
+def _points(sentence: Sentence) -> int:
+    for idiom in filter(sentence.words.__contains__, words.IDIOMS):
         sentence = sentence._replace(words=sentence.words.replace(idiom, " … "))
-    found = {name: points for name, points, phrases in words.IN_ANY_SENTENCE if sentence.has(phrases)}
+    if sentence.has(_PLAIN_CUES) or any(word.endswith("ing") for word in sentence.after(words.STOP)):
+        return PLAIN
+    points = 4 if sentence.has(words.REPROACH) else 0
     if sentence.is_question:
-        return found
-    found |= {name: points for name, points, phrases in words.IN_A_STATEMENT if sentence.has(phrases)}
+        return points
+    points += _total(sentence, _POINTS)
     if not all(map(_reports, sentence.after(words.ALWAYS))):
-        found["always"] = 3 if sentence.has(words.ALWAYS_AS_ORDER) else 2
-    if any(word.endswith("ing") for word in sentence.after(words.STOP)):
-        found["complaint"] = 3
+        points += 8 if sentence.has(words.ALWAYS_AS_ORDER) else 4
     if any(word in words.WORK_IN_PROGRESS for word in sentence.after(words.WHEN)):
-        found["occasion"] = 3
-    if found.keys() & words.NORMS and sentence.has(words.A_WHOLE_CLASS):
-        found["a whole class"] = 2
-    if sentence.has(words.FOR_NOW):
-        return {name: points - 1 for name, points in found.items() if points > 1}
-    return found
+        points += 4
+    if any(word not in words.NOT_A_THING for word in sentence.after(words.NO)):
+        points += 3
+    if any(map(_is_generic, sentence.words.split("|"))) or any(map(_is_habit, sentence.after(words.WE))):
+        points += 3
+    if points <= ANY_CUE:
+        return points
+    if len(sentence.words) > _RUN_ON:
+        points -= 1
+    return max(points - _total(sentence, _DOUBTS), ANY_CUE)
+
+
+def _total(sentence: Sentence, table: tuple[tuple[int, tuple[str, ...]], ...]) -> int:
+    return sum(points for points, phrases in table if sentence.has(phrases))
+
+
+def _is_generic(clause: str) -> bool:
+    """ "Tests live in spec/" and "commit messages are short" speak of a kind, and "the tests are red" does not."""
+    opening = clause.split()[:3]
+    return any(
+        noun.endswith("s") and "'" not in noun and noun not in words.NOT_PLURAL and verb in words.HABITUAL
+        for noun, verb in pairwise(opening)
+        if opening[0] not in ("the", "these", "those", "some", "both", "my")
+    )
+
+
+def _is_habit(verb: str) -> bool:
+    """ "We squash" is one, and "we need" and "we merged" are not."""
+    return verb not in words.NOT_HABITUAL and not verb.endswith("ed")
 
 
 def _reports(verb: str) -> bool:

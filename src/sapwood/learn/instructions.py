@@ -21,17 +21,18 @@ MOST_WORDS_OF_A_FACT = 20
 PROJECT = r"(?:this|our) (?:repo|repository|project|codebase|monorepo)"
 ANY_PROJECT = r"(?:all|any|every)(?: of)?(?: my)? (?:projects?|repos?|repositor(?:y|ies))"
 FUTURE = r"from now on|going forward|from here on(?: out)?|in (?:the )?future"
+TOOL = rf"`?(?:{'|'.join(FAMILY)})s?`?"  # "here" after another word mostly means this place in the code
 FORBID = r"(?:never|don'?t|do not|avoid|stop)\b"
 # A program also does these, so their object must show that the agent is meant.
 EITHER = (
     r"keep|put|name|change|delete|remove|add|create|update|pass|skip|check|read|make|leave|include|embed|call|log|be"
-    r"|use the"
+    r"|(?:use|build|pull|merge|sign|prefix|write to|run in) the"
 )
 # What an agent does, as opposed to what only a program does: it shows, returns, retries and sends.
 WORK = (
-    rf"(?:{EITHER}|use|prefer|run|write|install|commit|push|force-push|pull|merge|rebase|squash|amend|stash|sign|branch"
-    r"|tag|release|publish|deploy|edit|modify|touch|bump|pin|import|mock|test|lint|format|build|indent|document|comment"
-    r"|bypass|ask|reply|answer|respond|speak|explain|follow|work|mention|hardcode|hard-code|prefix|avoid|stop)\b"
+    rf"(?:{EITHER}|use|prefer|run|write|install|commit|push|force[- ]push|pull|merge|rebase|squash|amend|stash|sign"
+    r"|branch|tag|release|publish|deploy|edit|modify|touch|bump|pin|import|mock|test|lint|format|build|indent|document"
+    r"|comment|bypass|ask|reply|answer|respond|speak|explain|follow|work|mention|hard-?code|prefix|avoid|stop)\b"
 )
 
 
@@ -47,7 +48,7 @@ LEAD_IN = _pattern(
     r"|important|note(?=:)|(?:new )?rule(?=:)|reminder|one more thing|as a rule|just(?= remember))\b[,:!]? )*"
 )
 # "Keep in mind" mostly adds context to the task at hand.
-ABOUT_THE_PROJECT = rf".*\b(?:we|our|always|never|{PROJECT})\b"
+ABOUT_THE_PROJECT = rf".*\b(?:we(?! (?:also )?have)|our|always|never|{PROJECT})\b"
 REMEMBER = _pattern(
     rf"(?:(?:remember|(?:keep in mind|bear in mind|don'?t forget)(?={ABOUT_THE_PROJECT}))"
     r"(?: this| for (?:next time|later|the future))?"
@@ -57,32 +58,38 @@ REMEMBER = _pattern(
 OF_THE_TASK = _pattern(
     r"(?:we|i|you)(?: also| still| just| already)? (?:need|want|have to|had|did|said|told|were|was|\w{2,}[^e]ed)\b"
     r"|(?:we|i|you)(?:'re|'m| are| am)(?: \w+)? (?!using)\w+ing\b|(?:it|they|this is|that|these|those)\b"
+    r"|only the |.*\b(?:tomorrow|yesterday|earlier|still (?:open|running)|(?:is|are) (?:failing|broken)|our goal)\b"
 )
 ORDER = (
     rf"(?:please )?(?:(?:we|you) (?:(?:should|must|will) )?)?(?:(?:always|never|only|don'?t|do not) )?(?:{WORK}|no )"
 )
-FROM_NOW_ON = _pattern(rf"(?:{FUTURE})\b[,:]? {ORDER} ?\S|{ORDER} ?\S.* (?:from now on|going forward)\W*$")
+FROM_NOW_ON = _pattern(
+    rf"(?!in (?:the )?future,? we will)(?:{FUTURE})\b[,:]? {ORDER} ?\S|{ORDER} ?\S.* (?:from now on|going forward)\W*$"
+)
 RULE = _pattern(
     rf"(?:(?:in|for) (?:{PROJECT}|{ANY_PROJECT})[,:]? )?(?:(?:we|you) (?:should|must) |we )?"
-    rf"(?:never(?:,? ever)?|always|(?:don'?t|do not) ever) {WORK} \S"
+    rf"(?:never(?:,? ever)?|always|(?:don'?t|do not) ever) (?:{WORK} \S|force[- ]push\b)"
 )
-HABIT = rf"(?:we {ORDER}|(?:use|prefer|don'?t|do not|avoid|only use|reply|answer|respond)\b)"
+HABIT = rf"(?:we {ORDER}|(?:use(?! the existing| \S+ to )|prefer|don'?t|do not|avoid|only use|reply|answer|respond)\b)"
 SCOPED = _pattern(
     rf"(?:in|for) (?:{PROJECT}|{ANY_PROJECT})[,:]? (?:we {ORDER}|{HABIT})"
     rf"|{HABIT}.* (?:in|for|across) (?:{PROJECT}|{ANY_PROJECT})\b"
     rf"|{PROJECT} (?:uses|requires|(?:does not|doesn'?t) use) "
-    r"|(?:we )?(?:don'?t|do not) use (?!(?:a|an|the)\b)\S+ (?:here|any ?more)\b"
-    r"|we (?:only )?use \S+(?: here\b|,? (?:not|instead of|rather than) )|we (?:don'?t|do not|no longer) use \S"
+    r"|(?:don'?t|do not) use (?!(?:a|an|the)\b)\S+ any ?more\b"
+    rf"|we (?:only )?use (?:{TOOL} here\b|\S+,? (?:not|instead of|rather than) )"
+    r"|we (?:don'?t|do not|no longer) use (?!\S+ t?here\b)\S"
+    rf"|we (?:don'?t|do not) use {TOOL} here\b"
 )
 REFUSED_TOOL = _pattern(
     r"(?:(?:don'?t|do not) use|stop using|avoid(?: using)?) `?(?P<tool>\w+)`?(?:\W*$|[,;] | here\b)"
 )
 # Beside a task, "always" and "never" mostly bound that task. These subjects belong to no single one.
 OF_EVERY_TASK = _pattern(
-    rf"\b(?:{'|'.join(FAMILY)}|{PROJECT}|{FUTURE}|we|use \S+ here|main|master|force.push|amend|co-author\w*|generated"
+    rf"\b(?:{'|'.join(FAMILY)}|{PROJECT}|{FUTURE}|use \S+ here|main|master|force.push|amend|co-author\w*|generated"
     r"|commit messages?|(?:before|after) (?:you |every |each |any |a )?(?:commit|push|merg|pr\b|pull request)\w*"
-    r"|secrets?|passwords?|credentials|card numbers|request bodies|personal data)\b"
+    r"|secrets?|passwords?|credentials|prod(?:uction)?|staging|card numbers|request bodies|personal data)\b"
 )
+WE = _pattern(r"\bwe\b")
 OPENS_WITH_EITHER = _pattern(rf"(?:(?:please|we|you|should|must|will|always|never|only|don'?t|do not) )*(?:{EITHER})\b")
 OF_PROGRAMMING = _pattern(
     r"`| --?\w|\w[/.]\w|\b(?:tests?|comments?|imports?|types?|commits?|branch(?:es)?|prs?|files?|folders?|code|docs"
@@ -91,6 +98,11 @@ OF_PROGRAMMING = _pattern(
 )
 # The sentence goes on to the task, or is about what the task makes.
 LEADS_TO_A_TASK = _pattern(r", (?:so|just|which) |\bthe new \w|\bof them\b")
+# "We don't use lodash any more, so remove it" tells how the code stands, as the reason for changing it.
+DESCRIBES = _pattern(rf"(?:in {PROJECT},? )?(?:we|{PROJECT}) (?!should|must)")
+CHANGES_IT = _pattern(
+    r"(?:[,.;]|\bso|\band|\byou) (?:please |let's )?(?:remove|delete|drop|migrate|upgrade|replace|find|make it)\b"
+)
 OF_THE_PRODUCT = _pattern(
     r"\b(?:buttons?|modals?|dialogs?|pages?|screens?|sidebar|menus?|icons?|toasts?|tooltips?|theme|visible|scroll\w*"
     r"|click\w*|dropdown|the (?:user|form|list|header|footer|field|row|column|response|result|output)s?)\b"
@@ -132,11 +144,13 @@ def standing_instructions(prompt: str) -> list[Instruction]:
     found = [each for _, each in stated if each]
     if len(found) > MOST_PER_PROMPT:  # a pasted style guide or a generated prompt
         return []
+    if CHANGES_IT.search(" ".join(sentences)):
+        found = [each for each in found if each.asked or not DESCRIBES.match(each.text)]
     rest = [LEAD_IN.sub("", sentence.removesuffix(each.text) if each else sentence, 1) for sentence, each in stated]
     task = [words for words in rest if not COURTESY.match(words) and not REMEMBER.match(f"{words}…")]
     if sum(map(len, task)) > LONGEST_ASIDE or any(map(SETS_A_ROLE.match, task)):
         return [each for each in found if each.asked or FROM_NOW_ON.match(each.text)]
-    return [each for each in found if not task or each.asked or _outlasts_a_task(each.text)]
+    return [each for each in found if not task or each.asked or _outlasts_a_task(each.text) or WE.search(each.text)]
 
 
 def _outlasts_a_task(text: str) -> bool:

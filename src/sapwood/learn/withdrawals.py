@@ -11,6 +11,7 @@ from sapwood.learn.instructions import FOR_NOW, LEAD_IN
 from sapwood.model import Memory
 
 _ABOUT = r"(?:about|on|regarding|against)"
+_WHAT_I_SAID = r"(?:what|everything) i (?:said|told you) about"
 _TOPIC = r"(?P<topic>[^,;:]+?)"
 _END = r"(?:[,;:]| [-–—] | and |\W*$)"
 _OVER = r"(?:no longer (?:applies|holds|stands)|doesn'?t (?:apply|hold) any ?more|is (?:gone|obsolete|withdrawn))"
@@ -18,11 +19,11 @@ _OVER = r"(?:no longer (?:applies|holds|stands)|doesn'?t (?:apply|hold) any ?mor
 _WITHDRAWALS = [
     re.compile(source, re.I)
     for source in (
-        rf"(?:forget|disregard|scrap|scratch|i take back) (?:what|everything) i (?:said|told you) about {_TOPIC}{_END}",
+        rf"(?:forget|ignore|disregard|scrap|scratch|i take back) {_WHAT_I_SAID} {_TOPIC}{_END}",
         rf"(?:forget|scrap|withdraw) (?:about )?(?:the|that|my) (?:rule|preference) {_ABOUT} {_TOPIC}{_END}",
         rf"(?:drop|remove|delete|cancel) my (?:rule|preference) {_ABOUT} {_TOPIC}{_END}",
         rf"(?:forget|scrap|withdraw) (?:about )?(?:the|that|my) {_TOPIC} (?:rule|preference){_END}",
-        rf"(?:(?:the|that|my) (?:rule|preference) {_ABOUT}|what i (?:said|told you) about) {_TOPIC} {_OVER}",
+        rf"(?:(?:the|that|my) (?:rule|preference) {_ABOUT}|{_WHAT_I_SAID}) {_TOPIC} {_OVER}",
         rf"(?:the|that|my) {_TOPIC} (?:rule|preference) {_OVER}",
         rf"forget that {_TOPIC}{_END}",
     )
@@ -30,6 +31,7 @@ _WITHDRAWALS = [
 _PERMISSION = re.compile(
     rf"(?:you (?:can|may)|it'?s (?:ok|okay|fine) to) {_TOPIC} (?:again|from now on)(?:[,;:]|\W*$)", re.I
 )
+_ALTERNATIVE = re.compile(r"(?:[,;.:]| [-–—]) (?:we )?use \S+(?: instead)?\W*$", re.I)  # it goes with its ban
 _EMPTY_WORDS = frozenset((NOT, "to", "of", "with", "in", "on", "for", "my", "about", "use"))
 
 
@@ -48,7 +50,8 @@ def withdrawn(sentences: Sequence[str], facts: Sequence[Memory]) -> list[Memory]
 def _meant(sentence: str, facts: list[Memory]) -> list[Memory]:
     if permission := _PERMISSION.match(sentence):  # it lifts a ban only if it allows all that was banned
         allowed = _stems(permission["topic"])
-        return [fact for fact in facts if claim(fact.text).negated and allowed == _stems(fact.text)]
+        bans = (fact for fact in facts if claim(fact.text).negated)
+        return [ban for ban in bans if allowed == _stems(_ALTERNATIVE.sub("", ban.text))]
     topic = next((_stems(found["topic"]) for form in _WITHDRAWALS if (found := form.match(sentence))), set())
     return [fact for fact in facts if topic and topic <= _stems(fact.text)]
 

@@ -7,7 +7,9 @@ from pathlib import Path
 from sapwood.errors import InvalidInput, SapwoodError
 from sapwood.facts import citations, placing
 from sapwood.facts.identity import fact_id
+from sapwood.facts.rule_words import is_for_all_projects
 from sapwood.facts.standing import USER, Author, Scope, scope_of, signed
+from sapwood.learn import cues
 from sapwood.model import FACT_KINDS, REJECTED_APPROACH, REPO_FACT, Data, Memory
 from sapwood.recall.indexing import wake_indexer
 from sapwood.redact.patterns import PRIVATE, REDACTED, redact
@@ -52,6 +54,8 @@ def remember(
         fact = fact._replace(data={**fact.data, "rule": True})
     if scope is None:
         scope = scope_of(fact)
+        if scope == "project" and _was_said_of_all_projects(author):
+            scope = "global"
         if scope == "global" and (file or not ws.is_on):
             scope = "project"
     if scope == "global":
@@ -62,6 +66,11 @@ def remember(
         saved = placing.save(home, fact, revive=True, spread=scope == "project")
     wake_indexer(ws)
     return saved or fact
+
+
+def _was_said_of_all_projects(author: Author) -> bool:
+    """An agent's rewording may leave those words out. Among several sentences they may belong to another rule."""
+    return author.standing == "asked" and is_for_all_projects(author.said) and len(cues.sentences(author.said)) == 1
 
 
 def _remember_everywhere(ws: Workspace, fact: Memory, file: str | Path | None) -> Memory:
