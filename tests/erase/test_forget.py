@@ -3,11 +3,15 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 from sapwood.erase.forget import UNFINISHED, finish, forget
+from sapwood.erase.turns import without_matched
 from sapwood.errors import StoreError
 from sapwood.learn.prompts import observe
 from sapwood.manage.remember import remember
@@ -20,6 +24,7 @@ from sapwood.team.card import Card
 from support import Repo, wait_until
 
 SECRET = "The zanzibarquux cluster belongs to Okonkwo"
+MISSING = "ModuleNotFoundError: No module named 'leftpadx'"
 # The stem is what the full-text index holds.
 TRACES = ("zanzibarquux", "anzibarqu", "Okonkwo", "okonkwo")
 
@@ -37,7 +42,7 @@ def queued(ws, type, **fields):
 
 def learn_a_lesson(repo, noise=""):
     session = repo.session()
-    session.shell(f"python app.py {noise}", 1, "ModuleNotFoundError: No module named 'leftpadx'")
+    session.shell(f"python app.py {noise}", 1, MISSING)
     session.shell("pip install leftpadx", 0, "Successfully installed leftpadx")
     session.shell(f"python app.py {noise}", 0, "shop")
     session.shell("pytest", 0, "3 passed in 0.1s")
@@ -192,7 +197,6 @@ def test_a_crash_halfway_is_finished_by_the_next_worker(repo, ws, home, step):
 
 def test_a_reader_that_pins_the_log_is_reported_and_outlived(ws, home, monkeypatch):
     monkeypatch.setattr("sapwood.erase.forget.CHECKPOINT_SECONDS", 0)
-    ws.db.execute("PRAGMA busy_timeout = 10")
     fact = remember(ws, SECRET, None, None, None, 1.0)
     reader = sqlite3.connect(ws.project.database, isolation_level=None)
     reader.execute("BEGIN").execute("SELECT count(*) FROM versions")
@@ -201,6 +205,21 @@ def test_a_reader_that_pins_the_log_is_reported_and_outlived(ws, home, monkeypat
     reader.close()
     finish(ws)
     assert traces(home) == []
+
+
+def test_a_forget_that_waits_for_a_reader_lets_others_write(repo, ws, home):
+    fact = remember(ws, SECRET, None, None, None, 1.0)
+    ws.db.execute("PRAGMA busy_timeout = 60000")
+    reader = sqlite3.connect(ws.project.database, isolation_level=None)
+    reader.execute("BEGIN").execute("SELECT count(*) FROM versions")
+    is_waiting = threading.Event()
+    ws.db.set_trace_callback(lambda statement: "wal_checkpoint" in statement and is_waiting.set())
+    with ThreadPoolExecutor() as pool, closing(reader):
+        forgetting = pool.submit(forget, ws, [fact.id])
+        assert is_waiting.wait(30)
+        repo.cli("remember", "Invoices are rounded half up")
+        assert not forgetting.done()
+    assert forgetting.result().forgotten and traces(home) == []
 
 
 def test_another_fix_for_the_error_of_a_forgotten_lesson_is_learned(repo):
@@ -306,3 +325,56 @@ def test_a_global_rule_leaves_each_project_in_which_it_was_said_and_no_other(rep
     repo.cli("forget", rule["id"], *how)
     assert traces(home) == []
     assert "kubernetes" in unrelated.cli("history")
+
+
+@pytest.mark.parametrize("name", ["old.jsonl", "old.ama.jsonl"])
+def test_an_old_archive_brings_back_no_word_in_a_summary_or_a_path(repo, home, tmp_path, name):
+    repo.commit({"notes/okonkwo.md": f"# Plan\n\n{SECRET}.\n"})
+    repo.cli("import", "notes/okonkwo.md")
+    session = repo.session()
+    session.prompt("Find out why zanzibarquux is slow")
+    session.stop("It swaps.")
+    repo.drain()
+    repo.cli("export", tmp_path / name)
+    other = Repo.create(tmp_path / "other")
+    other.cli("forget", other.json("remember", SECRET)["id"])
+    repo.cli("forget", repo.json("list", "--kind", "doc")[0]["id"])
+    repo.cli("import", tmp_path / name)
+    assert traces(home) == []
+    other.cli("import", tmp_path / name)
+    (summary,) = other.json("list", "--kind", "session")
+    assert "why [forgotten] is slow" in summary["text"]
+
+
+def test_an_old_archive_brings_back_no_earlier_wording(repo, home, tmp_path):
+    fact = repo.json("remember", SECRET)
+    repo.cli("export", tmp_path / "old.jsonl")
+    repo.cli("edit", fact["id"], "The cluster belongs to nobody")
+    repo.cli("forget", "--matching", "zanzibarquux", "--yes")
+    repo.cli("import", tmp_path / "old.jsonl")
+    assert traces(home, ["zanzibarquux"]) == []
+    assert [memory["text"] for memory in repo.json("list")] == ["The cluster belongs to nobody"]
+
+
+def test_an_imported_lesson_keeps_the_words_of_its_own_text(repo, tmp_path):
+    learn_a_lesson(repo)
+    repo.cli("export", tmp_path / "old.jsonl")
+    other = Repo.create(tmp_path / "other")
+    other.cli("forget", other.json("remember", "We dropped leftpadx")["id"])
+    other.cli("import", tmp_path / "old.jsonl")
+    assert "pip install leftpadx" in other.session().shell("python app.py", 1, MISSING)
+
+
+def test_only_a_matched_word_keeps_an_old_command_from_teaching(ws):
+    forget(ws, [remember(ws, "We dropped leftpadx", None, None, None, 1.0).id], literal="Okonkwo")
+    events = [queued(ws, "shell", command="pip install leftpadx"), queued(ws, "shell", output="No user okonkwo")]
+    assert without_matched(ws.db, events) == events[:1]
+
+
+def test_team_files_in_other_worktrees_and_unreadable_ones_are_named(repo, ws, tmp_path):
+    fact = remember(ws, SECRET, None, None, None, 1.0)
+    repo.git("worktree", "add", "-q", tmp_path / "tree")
+    theirs = folder.write(tmp_path / "tree", "theirs.md", Card("cd" * 8, f"Ada says: {SECRET}."))
+    repo.write({f"{folder.FOLDER}/torn.md": f"<<<<<<< HEAD\n{SECRET}\n"})
+    message = repo.cli("forget", fact.id)
+    assert str(theirs) in message and "torn.md" in message

@@ -23,6 +23,7 @@ def words_of(text):
         ("It is at 10.2.33.7:5432", "ping 10.2.33.7, not 10.2.33.70", "ping [forgotten], not 10.2.33.70"),
         ("Ask bob@ex.io first", "mail Bob@ex.io.", "mail [forgotten]."),
         ("Use https://db.ex.io/x", "curl db.ex.io", "curl [forgotten]"),
+        ("Dumps go to s3://ab-cd/x.", "cp s3://ab-cd/x s3://ab-cd/xy", "cp [forgotten] s3://ab-cd/xy"),
         ("Use fd0::a:1 or db-01", "ssh db-01 or [fd0::a:1]", "ssh [forgotten] or [[forgotten]]"),
         ("Call 020 555 010", "I rang 020 555 010", "I rang [forgotten]"),
         ("Keep app.py read-only", "app.py is read-only", "app.py is read-only"),

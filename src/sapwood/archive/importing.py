@@ -12,6 +12,7 @@ from sapwood.archive.absorb import Tally, absorb
 from sapwood.archive.checking import MAX_COUNT
 from sapwood.archive.lines import Header, Problem, Problems, Record, records
 from sapwood.archive.restore import restore
+from sapwood.erase.rows import trimmer
 from sapwood.errors import InvalidInput
 from sapwood.facts.merge import merge
 from sapwood.facts.retention import has_faded
@@ -23,6 +24,7 @@ from sapwood.workspace import Workspace
 MAX_RIVALS = 50
 
 Lines = Iterator[tuple[int, Record]]
+Held = native.Archive | list[Memory]
 
 
 class Imported(NamedTuple):
@@ -37,7 +39,7 @@ class Parsed(NamedTuple):
     """A file that has been read: Sapwood's own has a history, the others a list of memories."""
 
     format: str
-    held: native.Archive | list[Memory]
+    held: Held
     problems: tuple[Problem, ...]
     seal: str = ""
 
@@ -50,9 +52,10 @@ def import_archive(ws: Workspace, file: Path, now: float, *, dry_run: bool = Fal
     name, held, problems, sealed = read(file)
     is_own = is_own or bool(sealed and sealed == seal.seal_of(_incoming(held)))
     rules = {memory.id for memory in _incoming(held) if is_users_rule(memory) and not is_own}
-    held = held if is_own else _as_records(held)
+    held = held if is_own else _changed(held, seal.as_record)
     db = ws.db
     with transaction(db):
+        held = _changed(held, trimmer(ws.memories))
         db.execute("SAVEPOINT trial")
         tally = absorb(ws.memories, held) if isinstance(held, list) else restore(db, held)
         # Old learned facts would fade at the worker's first look, before the user has seen what came in.
@@ -64,21 +67,21 @@ def import_archive(ws: Workspace, file: Path, now: float, *, dry_run: bool = Fal
     return Imported(name, tally, fading, problems, len(rules))
 
 
-def _incoming(held: native.Archive | list[Memory]) -> list[Memory]:
+def _incoming(held: Held) -> list[Memory]:
     return held if isinstance(held, list) else [each.memory for each in held.versions.values() if not each.deleted]
 
 
-def _as_records(held: native.Archive | list[Memory]) -> native.Archive | list[Memory]:
+def _changed(held: Held, change: Callable[[Memory], Memory]) -> Held:
     if isinstance(held, list):
-        return list(map(seal.as_record, held))
-    versions = {seq: each._replace(memory=seal.as_record(each.memory)) for seq, each in held.versions.items()}
+        return list(map(change, held))
+    versions = {seq: each._replace(memory=change(each.memory)) for seq, each in held.versions.items()}
     return held._replace(versions=versions)
 
 
 def read(file: Path) -> Parsed:
     problems = Problems()
     lines = records(file, problems)
-    held: native.Archive | list[Memory]
+    held: Held
     for number, first in lines:
         rest = chain([(number, first)], lines)
         if native.recognises(first):

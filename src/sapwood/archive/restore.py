@@ -16,7 +16,7 @@ from sapwood.archive.native import Archive, Version
 from sapwood.archive.replay import replay
 from sapwood.branches import records
 from sapwood.docs import sync_state
-from sapwood.erase.turns import masker
+from sapwood.erase.turns import finder, masker
 from sapwood.model import DOC
 from sapwood.store import branches, forgotten, log, switches, tables, team_files, turn_starts
 from sapwood.store.database import get_meta, set_meta
@@ -41,8 +41,9 @@ def restore(db: sqlite3.Connection, archive: Archive) -> Tally:
         tally = Tally(len(standing - erased - left_out), 0, len(standing & left_out - erased), len(standing & erased))
     else:
         tally = _absorb_branches(db, archive, ids, made)
+    forgotten_in = finder(db)
     for entry in archive.others:
-        if isinstance(entry, native.Followed):
+        if isinstance(entry, native.Followed) and not forgotten_in([entry.path]):
             db.execute("INSERT OR IGNORE INTO doc_sources VALUES (?, ?)", entry)
     _add_rows(db, archive, ids, erased)
     if is_new_home:

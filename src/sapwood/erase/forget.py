@@ -10,17 +10,19 @@ import os
 import time
 from collections.abc import Collection
 
+from sapwood.capture import prepared
 from sapwood.erase import leftovers, rows
 from sapwood.erase.report import Erased, elsewhere
 from sapwood.erase.survey import every_version, newest, survey
-from sapwood.erase.words import Words, wordings
+from sapwood.erase.words import Words, telling_words, wordings
 from sapwood.errors import IndexUnavailable, InUse, SapwoodError, StoreError, WorkerUnavailable
 from sapwood.model import FACT_KINDS, Memory
 from sapwood.runtime import asked_turns, client, launch, queue, running_tasks
 from sapwood.stops import cues, runs
 from sapwood.store import tables, turns
-from sapwood.store.database import get_meta, set_meta, transaction
-from sapwood.store.forgotten import LAST_FORGET
+from sapwood.store.database import empty_log, get_meta, set_meta, transaction
+from sapwood.store.forgotten import LAST_FORGET, add_words
+from sapwood.store.salvage import check_integrity
 from sapwood.workspace import Workspace
 
 UNFINISHED = "erasing"
@@ -40,12 +42,14 @@ def forget(
 
     Do not call it inside a transaction.
     """
+    check_integrity(ws.db)  # the backup is about to go, and a damaged database could not give another
     with transaction(ws.db):
         found = survey(ws.db, set(ids), literal, sessions, quoted)
         if not (found.to_delete or found.turns or found.sessions or literal or quoted):
             return Erased()
         leftovers.scrub_queue(ws.project, found.words, found.sessions)
         trimmed = rows.remove(ws.db, found)
+        add_words(ws.db, telling_words([literal]), "matched")
         _flag(ws)
         copies = leftovers.delete_copies(ws.project)
     erased_turns = tuple(turn.id for turn in found.turns)
@@ -55,6 +59,7 @@ def forget(
 
 
 def forget_all(ws: Workspace) -> Erased:
+    check_integrity(ws.db)
     with transaction(ws.db):
         stored, erased_turns = every_version(ws.db), tuple(turn.id for turn in turns.every(ws.db))
         queue.rewrite(ws.project.id, lambda event: None)
@@ -97,18 +102,16 @@ def _finish_or_explain(ws: Workspace) -> list[str]:
 def _wipe_database(ws: Workspace) -> None:
     db = ws.db
     cues.drop_all()
+    prepared.drop_all()
     leftovers.renew_backup(ws.project)
     with transaction(db):
         tables.rebuild(db)
     db.execute("VACUUM")  # `secure_delete` misses the copies that moving rows between pages leaves behind
-    deadline = time.monotonic() + CHECKPOINT_SECONDS
-    while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-        if time.monotonic() > deadline:
-            raise StoreError(
-                "The memory is removed, but its bytes stay in the write-ahead log while another program reads the "
-                "database. Close that program and run `sapwood worker drain`."
-            )
-        time.sleep(0.05)
+    if not empty_log(db, CHECKPOINT_SECONDS):
+        raise StoreError(
+            "The memory is removed, but its bytes stay in the write-ahead log while another program reads the "
+            "database. Close that program and run `sapwood worker drain`."
+        )
 
 
 def _wipe_index(ws: Workspace, flag: str | None) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from sapwood.erase.words import Words
 from sapwood.errors import StoreError
 from sapwood.model import Event
-from sapwood.projects import Project
+from sapwood.projects import Project, personal
 from sapwood.runtime import asked_turns, error_log, queue, running_tasks
 from sapwood.stops import runs
 from sapwood.store import backup
@@ -35,11 +35,15 @@ def delete_copies(project: Project) -> list[Path]:
 
 
 def renew_backup(project: Project) -> None:
-    """A failure is left for `doctor` to show, since the work that came before it is done."""
-    try:
-        backup.make(project.database)
-    except (StoreError, OSError) as error:
-        error_log.record("backup", error)
+    """Also that of the global memory, which has no tidy of its own.
+
+    A failure is left for `doctor` to show, since the work that came before it is done.
+    """
+    for database in filter(Path.exists, {project.database, personal().database}):
+        try:
+            backup.make(database)
+        except (StoreError, OSError) as error:
+            error_log.record("backup", error)
 
 
 def _without(event: Event, words: Words) -> Event | None:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import sqlite3
+from collections.abc import Callable
 from typing import Any, cast
 
 from sapwood.erase import turns
 from sapwood.erase.survey import ErasePlan, Stored
-from sapwood.erase.words import Words, wordings
+from sapwood.erase.words import Words, wordings, words_in
 from sapwood.facts import evidence
 from sapwood.facts.identity import as_claim, is_statement
 from sapwood.model import DOC, FAILURE_MODE, SESSION, Data, Memory
@@ -58,6 +59,22 @@ def remove_all(db: sqlite3.Connection, stored: list[Stored]) -> None:
     _tidy(db)
 
 
+def trimmer(here: memories.Memories) -> Callable[[Memory], Memory]:
+    """For a memory from before a forget, such as an old archive's: it gives up what it would have, had it been here."""
+    forgotten_in = turns.finder(here.db)
+
+    def trim(memory: Memory) -> Memory:
+        if memory.kind == DOC or not (words := set(forgotten_in([memory.text, *tables.strings_in(memory.data)]))):
+            return memory
+        ours = here.get(memory.id)
+        is_current = ours is None or ours.text == memory.text or ours.last_seen < memory.last_seen
+        if is_current and memory.kind != SESSION:
+            words -= words_in(memory.text)
+        return _without(memory, Words(words, ()), is_current=is_current)
+
+    return trim
+
+
 def _block(db: sqlite3.Connection, memory: Memory) -> None:
     """Keep the memory from coming back by itself, in any wording that it has had."""
     for text in wordings(memory):
@@ -67,17 +84,16 @@ def _block(db: sqlite3.Connection, memory: Memory) -> None:
 
 
 def _rewrite(db: sqlite3.Connection, stored: Stored, words: Words) -> bool:
-    memory = _without(stored, words)
+    memory = _without(stored.memory, words, is_current=stored.current)
     if memory != stored.memory:
         content, data = memories.encode(db, memory)
         log.rewrite(db, stored.version._replace(path=memory.path, content=content, data=data))
     return memory != stored.memory
 
 
-def _without(stored: Stored, words: Words) -> Memory:
+def _without(memory: Memory, words: Words, *, is_current: bool) -> Memory:
     """A current fact or section keeps its own text. Summaries, evidence and history give the words up."""
-    memory = stored.memory
-    if memory.kind == SESSION or not stored.current:
+    if memory.kind == SESSION or not is_current:
         text, heading, key, path = map(words.mask, (memory.text, memory.heading, memory.key, memory.path))
         memory = memory._replace(text=text, heading=heading, key=key, path=path)
     memory = evidence.without(_with_masked_commands(memory, words), words.found_in)

@@ -147,11 +147,16 @@ def _users(words: set[str], owners: list[Memory]) -> dict[str, dict[str, Memory]
 
 
 def _current(db: sqlite3.Connection, branch_ids: list[int], found: list[Version]) -> set[int]:
-    """A doc section is looked up only on the branch that wrote it, since there can be tens of thousands."""
-    facts = {version.id for version in found if version.kind != DOC}
-    sections: dict[int, set[str]] = {branch: set() for branch in branch_ids}
+    """Most versions are seen by the branch that wrote them. Only the rest are sought on every branch.
+
+    Doc sections are not, since there can be tens of thousands.
+    """
+    views = {branch: branches.view_of(db, branch) for branch in branch_ids}
+    written: dict[int, set[str]] = {branch: set() for branch in branch_ids}
     for version in found:
-        if version.kind == DOC:
-            sections[version.branch].add(version.id)
-    seen = (versions.lookup(db, branches.view_of(db, branch), facts | sections[branch]) for branch in branch_ids)
-    return {version.seq for visible in seen for version in visible.values()}
+        written[version.branch].add(version.id)
+    current = {
+        each.seq for branch, view in views.items() for each in versions.lookup(db, view, written[branch]).values()
+    }
+    unseen = {version.id for version in found if version.seq not in current and version.kind != DOC}
+    return current | {each.seq for view in views.values() for each in versions.lookup(db, view, unseen).values()}

@@ -6,10 +6,11 @@ import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import chain, islice
 
 from sapwood.erase.words import Words, telling_words, used_in
 from sapwood.learn.summary import LONGEST_REPLY, LONGEST_REQUEST
+from sapwood.model import Event
 from sapwood.model.turn import Turn
 from sapwood.store import forgotten, turn_starts, turns, work_notes
 from sapwood.text import one_line
@@ -64,14 +65,24 @@ def bar(db: sqlite3.Connection, sessions: Iterable[str], words: Iterable[str]) -
     forgotten.add_words(db, words)
 
 
+def finder(db: sqlite3.Connection, bar: forgotten.Bar = "word") -> Callable[[Iterable[str]], list[str]]:
+    """Gives the words of some texts that have been forgotten."""
+    if forgotten.is_empty(db):
+        return lambda _: []
+    is_forgotten = lru_cache(maxsize=50_000)(partial(forgotten.holds_word, db, bar=bar))
+    return lambda texts: list(filter(is_forgotten, telling_words(texts)))
+
+
 def masker(db: sqlite3.Connection) -> Callable[[str], str]:
     """For text from before a forget, such as an old transcript's: takes out the words that were forgotten since."""
-    is_forgotten = lru_cache(maxsize=50_000)(partial(forgotten.holds_word, db))
+    forgotten_in = finder(db)
+    return lambda text: Words(words, ()).mask(text) if text and (words := forgotten_in([text])) else text
 
-    def mask(text: str) -> str:
-        return Words(filter(is_forgotten, telling_words([text])), ()).mask(text) if text else text
 
-    return str if forgotten.is_empty(db) else mask
+def without_matched(db: sqlite3.Connection, events: Iterable[Event]) -> list[Event]:
+    """Old events, but no command or edit with a word of a `forget --matching`, since a lesson would quote it."""
+    matched_in = finder(db, "matched")
+    return [event for event in events if not matched_in([event.command, event.output, *chain(*event.edits)])]
 
 
 def _masked(turn: Turn, words: Words) -> Turn:

@@ -18,6 +18,7 @@ _TOKEN = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|[^\W_{_UNSPACED}]+")
 _ADDRESSES = [
     re.compile(pattern, re.ASCII)
     for pattern in (
+        r"(?<![a-z0-9])[a-z][a-z0-9]*://[\w.:@%~+/-]*\w",  # s3://ab-cd/x
         r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)*",  # bob@ex.io, root@db
         r"(?<![\w.-])[\w-]+(?:\.[\w-]+){2,}",  # 10.2.33.7, db.ex.io
         r"(?<![\w.-])[\w-]+\.(?:com|org|net|io|dev|app|ai|co|eu|de|fr|uk|us|lan|local|internal)\b",

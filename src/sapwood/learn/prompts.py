@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sapwood.facts import placing
 from sapwood.facts.standing import scope_of
-from sapwood.learn import repeats, summary
+from sapwood.learn import repeats, summary, turns
 from sapwood.learn.hearing import Statement, hear
 from sapwood.model import Event, Memory
 from sapwood.store.database import transaction
@@ -18,7 +18,7 @@ def observe(ws: Workspace, event: Event) -> None:
         for fact in heard.withdrawn:
             _withdraw(ws, fact)
         saved = [not statement.is_barred and _save(ws, statement) for statement in heard.statements]
-        if not all(saved):
+        if not all(saved) or (not saved and turns.without_forgotten(ws.db, event) != event.text):
             summary.drop_request(ws.db, event.session)  # or the summary would quote what was forgotten
         elif ws.config.capture_sessions:
             summary.note_request(ws, event)

@@ -34,7 +34,7 @@ def observe(db: sqlite3.Connection, event: Event, source: Source) -> None:
     if not _is_of_interest(event):
         return
     if event.type in ("prompt", "stop"):
-        event = event._replace(text=_without_forgotten(db, event))
+        event = event._replace(text=without_forgotten(db, event))
     if event.type == "prompt":
         is_kept = _begin(db, Turn("", event.session, event.host, event.branch, event.at, event.text), source)
     else:
@@ -109,7 +109,7 @@ def _clipped(text: str, head: int, tail: int) -> str:
     return text if len(text) <= head + tail else f"{text[: head - 3]}\n…\n{text[-tail:]}"
 
 
-def _without_forgotten(db: sqlite3.Connection, event: Event) -> str:
+def without_forgotten(db: sqlite3.Connection, event: Event) -> str:
     """The event's text, less any sentence that states a fact which the user had Sapwood forget."""
     text = event.text
     if forgotten.is_empty(db):

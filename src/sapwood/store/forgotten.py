@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sqlite3
 from collections.abc import Iterable
+from typing import Literal
 
 from sapwood.model import FAILURE_MODE, WORKFLOW_SUCCESS, Memory
 from sapwood.store.contents import digest
@@ -15,6 +16,8 @@ _ADOPTED_SALTS = "forgotten.salts"
 _MAX_SALTS = 16
 
 Trait = tuple[str, str]
+# An old transcript must not bring a "word" into history, nor a word that the user "matched" into a lesson either.
+Bar = Literal["word", "matched"]
 
 
 def add(db: sqlite3.Connection, memory: Memory) -> None:
@@ -38,13 +41,12 @@ def holds_command(db: sqlite3.Connection, command: str) -> bool:
     return _holds_any(db, [("command", command)])
 
 
-def add_words(db: sqlite3.Connection, words: Iterable[str]) -> None:
-    """Words that were taken out of history, and that an old transcript must not bring into it."""
-    db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", [(digest(db, "word", word),) for word in words])
+def add_words(db: sqlite3.Connection, words: Iterable[str], bar: Bar = "word") -> None:
+    db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", [(digest(db, bar, word),) for word in words])
 
 
-def holds_word(db: sqlite3.Connection, word: str) -> bool:
-    return _holds_any(db, [("word", word)])
+def holds_word(db: sqlite3.Connection, word: str, bar: Bar = "word") -> bool:
+    return _holds_any(db, [(bar, word)])
 
 
 def is_empty(db: sqlite3.Connection) -> bool:

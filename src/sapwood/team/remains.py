@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 
 from sapwood import git
 from sapwood.team import folder
@@ -12,9 +13,12 @@ _COMMIT = "commit "
 
 
 def files_holding(ws: Workspace, has_words: Callable[[str], bool]) -> list[str]:
-    """The team files of this worktree, from its root."""
-    cards = folder.read(ws.root).cards.items()
-    return [f"{folder.FOLDER}/{name}" for name, card in cards if has_words(f"{card.text}\n{card.key}")]
+    """The team files of this worktree, from its root, and then those of the others by their whole path."""
+    found = [f"{folder.FOLDER}/{name}" for name in _names_holding(ws.root, has_words)]
+    for root in _worktrees(ws):
+        if root != ws.root:
+            found += [str(root / folder.FOLDER / name) for name in _names_holding(root, has_words)]
+    return found
 
 
 def commits_holding(ws: Workspace, has_words: Callable[[str], bool]) -> list[str]:
@@ -30,3 +34,15 @@ def commits_holding(ws: Workspace, has_words: Callable[[str], bool]) -> list[str
         if has_words("\n".join(line[1:] for line in lines if line.startswith("+") and not line.startswith("+++"))):
             found.append(commit)
     return found
+
+
+def _names_holding(root: Path, has_words: Callable[[str], bool]) -> list[str]:
+    listing = folder.read(root)
+    texts = {name: f"{card.text}\n{card.key}" for name, card in listing.cards.items()}
+    texts.update({name: git.read_file(root / folder.FOLDER / name) for name in listing.problems})
+    return [name for name, text in texts.items() if has_words(text)]
+
+
+def _worktrees(ws: Workspace) -> list[Path]:
+    links = ws.checkout.common_dir.glob("worktrees/*/gitdir") if ws.checkout else ()
+    return [Path(ws.project.path), *((link.parent / git.read_file(link)).resolve().parent for link in sorted(links))]
