@@ -208,6 +208,19 @@ def test_what_was_forgotten_ignored_or_switched_off_is_not_learned(repo):
     assert "sapwood on" in repo.run("backfill").stderr
 
 
+def test_no_lesson_quotes_a_word_that_was_forgotten_before_its_transcript_was_read(repo):
+    repo.cli("remember", "We use quokkalib")
+    repo.cli("forget", "--matching", "quokkalib", "--yes")
+    for module in ("quokkalib", "yaml"):
+        failing = ("python3 build.py", 1, f"ModuleNotFoundError: No module named '{module}'")
+        claude_transcript(module[:2], repo.root, [failing, (f"pip install {module}", 0, ""), (failing[0], 0, "built")])
+
+    repo.cli("backfill")
+
+    [lesson] = lessons(repo)
+    assert "yaml" in lesson["text"] and "quokkalib" not in json.dumps(lesson)
+
+
 def test_bad_arguments_are_refused_by_name(repo, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     for arguments, said in {

@@ -1,5 +1,6 @@
 """The forms in which hosts keep their older transcripts."""
 
+import gzip
 import json
 from pathlib import Path
 
@@ -45,6 +46,19 @@ def test_an_older_form_is_found_and_reads_the_same(ws, host, name, older):
     for named in ([], [path], [path.parent]):
         assert [transcript.path for transcript in find(ws.place, named).transcripts] == [path]
     assert summary(host, path) == summary(host, keep(name, text.encode())) != []
+
+
+def test_a_gzipped_transcript_is_read_when_named_and_a_damaged_one_is_explained(ws):
+    text = (FIXTURES / "transcripts" / "claude.jsonl").read_bytes().replace(b"/home/dev/shop", bytes(ws.root))
+    packed = gzip.compress(text)
+    path = keep("old/whole.jsonl.gz", packed)
+    for name, damaged in {"cut": packed[:40], "plain": text, "garbled": packed[:10] + b"\xff" * 40}.items():
+        keep(f"old/{name}.jsonl.gz", damaged)
+
+    found = find(ws.place, [path.parent])
+    assert [transcript.path for transcript in found.transcripts] == [path]
+    assert ["cannot be decompressed" in skipped for skipped in found.skipped] == [True] * 3
+    assert summary("claude", path) == summary("claude", keep("plain.jsonl", text)) != []
 
 
 def test_a_damaged_compressed_transcript_is_named_with_the_cause(ws):

@@ -111,6 +111,18 @@ def test_claude_calls_that_were_blocked_and_lines_copied_by_a_fork_teach_nothing
     assert read(written(tmp_path, forked)) == []
 
 
+@pytest.mark.parametrize(
+    "said, is_failure",
+    [("make: *** No targets", True), ("Bash operation blocked by hook:", False), ("Permission to use Bash", False)],
+)
+def test_claude_before_version_2_states_no_exit_code(tmp_path, said, is_failure):
+    text = (FIXTURES / "transcripts" / "claude.jsonl").read_text().replace("Exit code 1", said)
+    records = [{**json.loads(line), "version": "1.0.83"} for line in text.splitlines()]
+
+    failed = [event for event in read(written(tmp_path, records)) if event.command][-1]
+    assert (failed.interrupted, failed.exit_code) == ((False, 1) if is_failure else (True, None))
+
+
 @one_file_reused
 @given(path=st.sampled_from(TRANSCRIPTS), data=st.data())
 def test_a_damaged_transcript_gives_well_formed_events_in_order(path, data, tmp_path):

@@ -63,7 +63,7 @@ class Learner:
         try:
             while files:
                 size = 1 if self._guard.suspects(files[0]) else BATCH_EVENTS
-                for event in self._apply_batch(project_id, files[:size]):
+                for event in self._apply_batch(project_id, files[:size], is_last=len(files) <= size):
                     if not event.session.startswith(PROBE_SESSION):
                         latest[event.root, event.host, event.type] = event
                 files = files[size:]
@@ -82,7 +82,7 @@ class Learner:
         wait = min(earlier.wait * 2, LONGEST_RETRY_SECONDS) if earlier else 1.0
         self.stuck[project_id] = Stuck(error, time.monotonic() + wait, wait)
 
-    def _apply_batch(self, project_id: str, files: list[Path]) -> list[Event]:
+    def _apply_batch(self, project_id: str, files: list[Path], *, is_last: bool) -> list[Event]:
         project = projects.by_id(project_id)
         if project is None or self._guard.is_fatal(files[0]):
             error_log.record(
@@ -102,7 +102,7 @@ class Learner:
             return list(taken.events.values())
 
         with self._guard.applying(files):
-            batch = apply_batch(db, project, _read(files).events.values(), take)
+            batch = apply_batch(db, project, _read(files).events.values(), take, is_last=is_last)
         read = list(taken.events)
         failed = taken.unreadable | {read[position]: error for position, error in batch.failed.items()}
         for file, error in failed.items():

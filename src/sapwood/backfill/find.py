@@ -14,7 +14,7 @@ from sapwood.hosts.transcripts.readers import READERS, events, host_of
 from sapwood.install.targets import target
 from sapwood.projects import Place
 
-_FILE_NAMES = ("*.jsonl", "*.jsonl.zst", "session-*.json")
+_FILE_NAMES = ("*.jsonl", "*.jsonl.zst", "*.jsonl.gz", "session-*.json")
 
 
 @dataclass(frozen=True, order=True)

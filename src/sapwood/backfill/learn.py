@@ -12,6 +12,7 @@ from sapwood.backfill.find import Transcript
 from sapwood.backfill.progress import Progress
 from sapwood.backfill.reading import Batch, batches
 from sapwood.backfill.turns import TurnBackfill
+from sapwood.erase.turns import without_matched
 from sapwood.errors import SapwoodError
 from sapwood.facts.standing import LONGEST_EVIDENCE
 from sapwood.learn import lessons
@@ -69,9 +70,9 @@ def backfill(
     began, weighed_at = clock(ws.db), 0
     try:
         for batch in batches(ws, transcripts):
-            new = list(filter(progress.is_new, batch.events))  # the others only add to history
+            new = list(filter(progress.test(), batch.events))  # the others only add to history
             if batch.events and not dry_run:
-                new = _learn(ws, list(map(history.with_masked_text, new)), progress, report)
+                new = _learn(ws, without_matched(ws.db, map(history.with_masked_text, new)), progress, report)
                 _note_failures(history.add(batch.events), report)
             report.add(batch, new)
             if not dry_run and report.events.total() - weighed_at >= _EVENTS_BETWEEN_LESSONS:
@@ -93,7 +94,7 @@ def backfill(
 def _learn(ws: Workspace, batch: list[Event], progress: Progress, report: Report) -> list[Event]:
     """Returns the events that took effect."""
     learned, failed = apply_batch(
-        ws.db, ws.project, batch, lambda: _suggesting(ws, progress.take(batch)), is_live=False
+        ws.db, ws.project, batch, lambda: _suggesting(ws, progress.take(batch)), is_live=False, is_last=False
     )
     _note_failures(list(failed.values()), report)
     return learned

@@ -14,8 +14,7 @@ from multiprocessing.connection import Connection
 from queue import Queue
 
 from sapwood.backfill.find import Transcript, place_of
-from sapwood.backfill.progress import Progress
-from sapwood.backfill.turns import TurnProgress
+from sapwood.backfill.progress import Progress, TurnProgress
 from sapwood.config import Config
 from sapwood.errors import SapwoodError
 from sapwood.hosts.transcripts.lines import Lines
@@ -90,15 +89,16 @@ def _read(db: sqlite3.Connection, place: Place, config: Config, transcripts: Seq
     progress, history, done = Progress(db, place.project.id), TurnProgress(db, config, time.time()), 0
     for transcript in transcripts:
         lines, batch = Lines(transcript.path), Batch()
+        is_unlearned, is_wanted_by_history = progress.test(), history.test()
         try:
             for event in _in_project(place, transcript, lines):
                 batch.branches.add(event.branch)
-                is_new = progress.is_new(event)
+                is_new = is_unlearned(event)
                 if not is_new:
                     batch.already_seen.add(event.session)
                 if history.is_too_old(event):
                     batch.too_old.add(event.session)
-                if (is_new or history.is_new(event)) and (sanitized := sanitize(event, config)):
+                if (is_new or is_wanted_by_history(event)) and (sanitized := sanitize(event, config)):
                     batch.events.append(sanitized)
                 if len(batch.events) == BATCH_EVENTS:
                     batch.bytes_read = done + lines.bytes_read

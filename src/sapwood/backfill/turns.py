@@ -4,41 +4,22 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Sequence
-from functools import lru_cache, partial
 
-from sapwood.config import Config
+from sapwood.backfill.progress import TurnProgress, ends
 from sapwood.erase.turns import masker
 from sapwood.learn import turns as learn_turns
-from sapwood.model import DAY, SESSION, Event, Memory, memory_id
+from sapwood.model import Event
 from sapwood.store import forgotten, turn_starts, turns
 from sapwood.store.database import get_meta, transaction
 from sapwood.store.forgotten import LAST_FORGET
 from sapwood.workspace import Workspace
 
 
-class TurnProgress:
-    """Which events history still wants. It goes on from where the last run stopped."""
-
-    def __init__(self, db: sqlite3.Connection, config: Config, now: float) -> None:
-        self._db = db
-        self._is_on = config.capture_sessions
-        self._oldest = now - config.history_days * DAY
-        self._is_forgotten = lru_cache(maxsize=64)(partial(_is_forgotten, db))
-
-    def is_too_old(self, event: Event) -> bool:
-        return self._is_on and event.at < self._oldest
-
-    def is_new(self, event: Event) -> bool:
-        if not self._is_on or self.is_too_old(event) or self._is_forgotten(event.session):
-            return False
-        return event.at > turn_starts.backfilled_through(self._db, event.session, event.agent)
-
-
 class TurnBackfill:
     """One run's additions to history."""
 
     def __init__(self, ws: Workspace, now: float) -> None:
-        self._db, self._config, self._now = ws.db, ws.config, now
+        self._db, self._progress = ws.db, TurnProgress(ws.db, ws.config, now)
         self._last_forget = get_meta(ws.db, LAST_FORGET, 0.0)
         self._mask = masker(ws.db)
 
@@ -48,7 +29,7 @@ class TurnBackfill:
         with transaction(self._db):
             if (last_forget := get_meta(self._db, LAST_FORGET, 0.0)) != self._last_forget:
                 self._last_forget, self._mask = last_forget, masker(self._db)
-            new = list(filter(TurnProgress(self._db, self._config, self._now).is_new, events))
+            new = list(filter(self._progress.test(), events))
             for event in new if forgotten.is_empty(self._db) else map(self._masked, new):
                 try:
                     learn_turns.observe(self._db, event, "backfill")
@@ -56,7 +37,7 @@ class TurnBackfill:
                     raise
                 except Exception as error:  # one event's boundary
                     failures.append(error)
-            for (session, agent), at in {(event.session, event.agent): event.at for event in new}.items():
+            for session, agent, at in ends(new):
                 turn_starts.note_backfilled(self._db, session, agent, at)
             turns.index_keywords(self._db)
         return failures
@@ -69,8 +50,3 @@ class TurnBackfill:
         edits = tuple(edit._replace(path=self._mask(edit.path)) for edit in event.edits)
         output = self._mask(event.output)
         return self.with_masked_text(event)._replace(command=self._mask(event.command), output=output, edits=edits)
-
-
-def _is_forgotten(db: sqlite3.Connection, session: str) -> bool:
-    """Before there was history, a session was forgotten by forgetting its summary."""
-    return forgotten.holds(db, Memory(memory_id(SESSION, session), SESSION, ""))

@@ -52,9 +52,12 @@ def select(
 def prepare(db: sqlite3.Connection, place: Place, moments: Iterable[tuple[str, float]]) -> None:
     """Ask git all that `select` needs to know of these git branches at these times."""
     _catch_up(db, place)
-    for name, at in moments:
-        if name not in _DETACHED:
+    settled = set(_DETACHED)
+    for name, at in sorted(moments):
+        if name not in settled:
             home_of(db, place, name, at, create=True)
+            if records.branch_at(db, name, at):  # and so at every later time
+                settled.add(name)
 
 
 def select_named(db: sqlite3.Connection, place: Place, name: str) -> Selection:

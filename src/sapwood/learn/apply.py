@@ -38,12 +38,13 @@ def apply_batch(
     take: Callable[[], Sequence[Event]],
     *,
     is_live: bool = True,
+    is_last: bool = True,
 ) -> Batch:
     """Apply events in one transaction. One that fails is left out; if the store fails, that is raised and none counts.
 
     Git is asked about the branches of the `expected` events before the write lock is taken. `take` runs under the lock
     and gives the events as they stand then, since `forget` or another backfill may have come in between.
-    Backfill, whose events are not live, draws the lessons and keeps the turns itself.
+    Lessons are drawn after the last batch of a backlog. Backfill, whose events are not live, keeps the turns itself.
     """
     worktrees = _Worktrees(db, project)
     worktrees.follow_git(expected)
@@ -60,7 +61,7 @@ def apply_batch(
                     raise
                 batch.failed[position] = error
         index_keywords(db)
-    if is_live:
+    if is_last:
         lessons.learn(db, project)
     return batch
 

@@ -38,10 +38,10 @@ _BOOKKEEPING = frozenset(
         "tools-used",
     }
 )
-# Most of a transcript's lines, told by a type that comes before any nested object.
-_PROGRESS = re.compile(rb'\{[^{]{0,1000}?"type": ?"progress"')
+_PROGRESS = re.compile(rb'"type": ?"progress"')
 _TASK_FILE = re.compile(r"/tasks/(\w+)\.output\b")
 _REFUSED = "The user doesn't want to proceed with this tool use."
+_BLOCKED = r"\w+ operation blocked by hook|Claude requested permissions"
 _NOT_THE_USER = ("isMeta", "isSidechain", "isCompactSummary")
 
 
@@ -51,7 +51,7 @@ def recognises(record: Json) -> bool:
 
 def read(lines: Lines) -> Iterator[Event | None]:
     calls, tasks = OpenCalls(), OpenTasks()
-    lines.skipped = _PROGRESS
+    lines.is_skipped = _is_progress
     for record in lines:
         kind = string(record, "type")
         if record.get("forkedFrom"):  # a copy of a line of the session that this one was forked from
@@ -69,10 +69,15 @@ def read(lines: Lines) -> Iterator[Event | None]:
             lines.unknown += 1
 
 
+def _is_progress(line: bytes) -> bool:
+    """Most of a transcript's lines, told by a type that comes before any nested object."""
+    return bool(_PROGRESS.search(line, 0, line.find(b"{", 1, 1000) + 1))
+
+
 def _base(record: Json) -> Event:
     branch = string(record, "gitBranch")
-    base = Event("start", "claude", string(record, "sessionId"), string(record, "cwd"), agent=string(record, "agentId"))
-    return base._replace(branch="" if branch == "HEAD" else branch)
+    session, cwd, agent = string(record, "sessionId"), string(record, "cwd"), string(record, "agentId")
+    return Event("start", "claude", session, cwd, agent=agent, branch="" if branch == "HEAD" else branch)
 
 
 def _was_typed(record: Json) -> bool:
@@ -104,7 +109,7 @@ def _user(record: Json, calls: OpenCalls, tasks: OpenTasks) -> Iterator[Event | 
     for block in results:
         call = string(block, "tool_use_id")
         tool, arguments = calls.close(call)
-        yield (event := _result(base._replace(id=call), tool, arguments, block, response))
+        yield (event := _result(base._replace(id=call), tool, arguments, block, record))
         if block.get("is_error") and not tool.startswith("mcp__"):  # a server can answer with any words
             yield _refusal(base, prose(block, "content"))
         yield from tasks.endings(task_start(event, response) or _task_output(base, arguments, response))
@@ -123,9 +128,13 @@ def _task_output(base: Event, arguments: Any, response: Any) -> list[TaskUpdate]
     return [TaskUpdate(base, named[1], "running", without_exit_line(output))] if named and output else []
 
 
-def _result(base: Event, tool: str, arguments: Any, block: Json, response: Any) -> Event | None:
-    text = prose(block, "content")
+def _result(base: Event, tool: str, arguments: Any, block: Json, record: Json) -> Event | None:
+    text, response = prose(block, "content"), record.get("toolUseResult")
     if block.get("is_error"):
         # Unlike hooks, a transcript also has the calls that were blocked, and those have no exit code.
-        return failure_event(base, tool, arguments, text, interrupted=not text.startswith("Exit code "))
+        if string(record, "version").startswith(("0.", "1.")):  # these never state one
+            was_blocked = bool(re.match(_BLOCKED, text))
+        else:
+            was_blocked = not text.startswith("Exit code ")
+        return failure_event(base, tool, arguments, text, interrupted=was_blocked)
     return tool_event(base, tool, arguments, response if isinstance(response, dict) else text)

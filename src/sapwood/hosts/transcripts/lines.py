@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import errno
+import gzip
 import io
 import json
-import re
-from collections import OrderedDict
-from collections.abc import Iterator
+import zlib
+from collections import OrderedDict, deque
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import orjson
 import zstandard
 
 from sapwood.hosts.fields import Json, array, parse_time, string
@@ -29,17 +31,27 @@ class Lines:
         self.path = path
         self.unknown = 0
         self.bytes_read = 0
-        self.skipped: re.Pattern[bytes] | None = None  # how the lines open that a reader has no use for
-        self.at = 0.0  # the time of the latest record that had a believable one
+        self.is_skipped: Callable[[bytes], bool] | None = None  # tells the lines that a reader has no use for
+        self._at = 0.0
+        self._stamps: deque[str] = deque(maxlen=50)  # not read yet, since most records give no event
+
+    @property
+    def at(self) -> float:
+        """The time of the latest record that had a believable one."""
+        self._at = next(filter(None, map(parse_time, reversed(self._stamps))), self._at)
+        self._stamps.clear()
+        return self._at
 
     def __iter__(self) -> Iterator[Json]:
         with self.path.open("rb", buffering=1 << 20) as file:
-            for record in _document_records(file) if self.path.suffix == ".json" else _line_records(file, self.skipped):
+            is_document = self.path.suffix == ".json"
+            for record in _document_records(file) if is_document else _line_records(file, self.is_skipped):
                 self.bytes_read = file.tell()
                 if record is None:
                     self.unknown += 1
                 else:
-                    self.at = parse_time(string(record, "timestamp") or string(record, "startTime")) or self.at
+                    if stamp := string(record, "timestamp") or string(record, "startTime"):
+                        self._stamps.append(stamp)
                     yield record
             self.bytes_read = file.tell()
 
@@ -56,16 +68,18 @@ class OpenCalls(OrderedDict[str, tuple[str, Any]]):
         return self.pop(call, ("", None))
 
 
-def _line_records(file: BinaryIO, skipped: re.Pattern[bytes] | None = None) -> Iterator[Json | None]:
-    """Codex can compress its older transcripts."""
+def _line_records(file: BinaryIO, is_skipped: Callable[[bytes], bool] | None = None) -> Iterator[Json | None]:
+    """Codex can compress its older transcripts, and people gzip those that they keep."""
     if file.name.endswith(".zst"):
         file = io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(file, closefd=False))
+    elif file.name.endswith(".gz"):
+        file = io.BufferedReader(gzip.GzipFile(fileobj=file))
     try:
         while line := file.readline(MAX_LINE_BYTES):
             _skip_rest(line, file)
-            if not (line.isspace() or (skipped and skipped.match(line))):
+            if not (line.isspace() or (is_skipped and is_skipped(line))):
                 yield _parse(line) if len(line) < MAX_LINE_BYTES else None
-    except zstandard.ZstdError as error:
+    except (zstandard.ZstdError, gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise OSError(errno.EIO, f"cannot be decompressed ({error})") from error
 
 
@@ -92,7 +106,15 @@ def _parse(line: bytes) -> Json | None:
     if len(line) > MAX_LINE_BRACKETS and line.count(b"[") + line.count(b"{") > MAX_LINE_BRACKETS:
         return None
     try:
-        record = _DECODER.decode(line.decode("utf-8", "replace").removeprefix("\ufeff"))
+        record = orjson.loads(line)
+    except ValueError:
+        record = _parse_leniently(line)
+    return record if isinstance(record, dict) else None
+
+
+def _parse_leniently(line: bytes) -> object:
+    """Hosts write lone surrogates where they cut a text, which the quick parser refuses."""
+    try:
+        return _DECODER.decode(line.decode("utf-8", "replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         return None
-    return record if isinstance(record, dict) else None
