@@ -1,5 +1,6 @@
-"""What history costs.
+"""What history finds, and what it costs.
 
+python benchmarks/history.py questions FOLDER           # PROJECT.jsonl.gz files, and labels.json with their questions
 python benchmarks/history.py scale                      # times at 0, 2,000 and 20,000 made-up turns
 python benchmarks/history.py size SESSIONS.jsonl.gz     # the first 100 sessions, in the form that redaction.py reads
 python benchmarks/history.py backfill TRANSCRIPT...     # copies of these, up to --megabytes
@@ -15,6 +16,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import Counter
 from itertools import islice
 from pathlib import Path
 
@@ -66,7 +68,7 @@ def session_events(ws, session):
     base = Event("start", "claude", session["session"], str(ws.root), project=ws.project.id, root=str(ws.root))
     for number, step in enumerate([{"prompt": session["task"]}, *session["steps"]]):
         event = base._replace(id=str(number), at=time.time(), branch="main", agent=step.get("agent") or "")
-        if step.get("prompt"):
+        if step.get("prompt") and step.get("via") != "refusal":  # no hook fires for those
             yield event._replace(type="prompt", text=step["prompt"])
         elif "reply" in step:
             yield event._replace(type="stop", text=step["reply"])
@@ -76,14 +78,40 @@ def session_events(ws, session):
             yield event._replace(type="command", **{name: step[name] for name in ("command", "output", "exit_code")})
 
 
+def learn(ws, sessions):
+    for session in sessions:
+        events = list(filter(None, (sanitize(event, ws.config) for event in session_events(ws, session))))
+        apply_batch(ws.db, ws.project, events, events.copy)
+
+
+def questions(arguments):
+    folder = arguments.files[0]
+    for project, labels in json.loads((folder / "labels.json").read_text()).items():
+        if labels.get("questions"):
+            with gzip.open(folder / f"{project}.jsonl.gz") as file:
+                print(project, dict(answered(map(json.loads, file), labels["questions"])), flush=True)
+
+
+def answered(sessions, cases):
+    tally = Counter()
+    with throwaway_repo() as repo, open_workspace(repo.root) as ws:
+        learn(ws, sessions)
+        repo.cli("consolidate")
+        repo.drain()
+        for case in cases:
+            found = ask(ws, Question(case["question"]), 20, time.time()).results
+            is_right = [name in case["sessions"] for name in dict.fromkeys(each.turn.session for each in found)]
+            is_shown = any(re.search(case["answer"], each.excerpt) for each in found[:5])
+            tally.update(questions=1, first=sum(is_right[:1]), five=int(any(is_right[:5])), shown=int(is_shown))
+    return tally
+
+
 def bytes_after(sessions, config):
     """The project's folder once the worker has embedded everything, without and with a fresh backup."""
     with throwaway_repo() as repo:
         with open_workspace(repo.root) as ws:
             paths.config_file().write_text(config)
-            for session in sessions:
-                events = list(filter(None, (sanitize(event, ws.config) for event in session_events(ws, session))))
-                apply_batch(ws.db, ws.project, events, events.copy)
+            learn(ws, sessions)
             count = turns.count(ws.db)
         repo.cli("consolidate")
         repo.drain()
@@ -143,7 +171,7 @@ def backfill(arguments):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parts = {part.__name__: part for part in (scale, size, backfill)}
+    parts = {part.__name__: part for part in (questions, scale, size, backfill)}
     parser.add_argument("part", choices=parts)
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--megabytes", type=int, default=200)

@@ -59,6 +59,17 @@ def test_a_match_in_the_prompt_alone_is_shown(past, repo):
     assert "keep the aardvark" in repo.json("history", "aardvark")[0]["excerpt"]
 
 
+def test_an_excerpt_marks_where_the_reply_begins(past, repo):
+    past.play("s", "Do we keep Lua?", past.reply("No. Lua leaks."))
+    assert repo.json("history", "Lua")[0]["excerpt"] == "Do we keep Lua? → No. Lua leaks."
+
+
+def test_a_clock_that_was_put_back_reorders_no_timeline(past, repo):
+    past.play("s", "First", past.reply("One"), days_ago=-1)
+    past.play("s", "Second", past.reply("Two"))
+    assert [(turn["prompt"], turn["reply"]) for turn in repo.json("history")] == [("Second", "Two"), ("First", "One")]
+
+
 def test_the_timeline_and_its_filters(story, repo):
     cart, mails, totals = "Speed up the cart", "Translate the mails", "Round the totals"
     assert prompts(repo) == [totals, mails, cart]
@@ -114,6 +125,11 @@ def test_all_projects_looks_in_those_that_are_on(story, repo, tmp_path):
         ("an hour ago", "2026-03-18 14:00"),
         ("7d", "2026-03-11"),
         ("March 3", "2026-03-03"),
+        ("since March 3rd", "2026-03-03"),
+        ("1st of March", "2026-03-01"),
+        ("last tue", "2026-03-17"),
+        ("a couple of days ago", "2026-03-16"),
+        ("2025", "2025-01-01"),
         ("24 Dec", "2025-12-24"),
     ],
 )
@@ -142,6 +158,16 @@ def test_meaning_finds_a_turn_that_shares_no_word_and_forget_takes_its_vector(st
     repo.cli("forget", found["id"])
     assert not [file for file in home.rglob("*") if file.is_file() and own in file.read_bytes()]
     assert files_holding(home, "Authentication") == []
+
+
+def test_of_two_like_turns_the_one_in_a_session_on_that_subject_comes_first(past, repo, with_model):
+    asked = ("How long does a login last?", past.reply("A login lasts for eight hours."))
+    past.play("on it", "Users are signed out too soon", past.reply("The authentication cookie expired early."), *asked)
+    past.play("aside", "Make the footer blue", past.reply("The stylesheet has the new colour."), *asked)
+    repo.drain()
+
+    found = repo.json("history", "how long do users stay logged in")
+    assert [turn["session"] for turn in found if turn["prompt"] == asked[0]] == ["on it", "aside"]
 
 
 def test_a_long_history_goes_through_chroma_until_it_is_forgotten(past, repo, ws, with_model, monkeypatch):

@@ -98,6 +98,18 @@ def test_a_new_session_gets_the_state_only_of_unfinished_work(past, repo, ws, en
     assert repo.session().start() == ""
 
 
+def test_short_prompts_with_no_cue_take_only_the_room_that_is_left(past, ws):
+    remarks = ("Bitte keine neuen Abhängigkeiten.", "Limit: 100 requests a minute.")
+    past.play("s", "Add CSV export to the reports page", *remarks, "Is the header row done?", "Go on with the totals")
+    assert f"Earlier prompts: {remarks[1]} | {remarks[0]}”" in after_compaction(ws)
+
+    past.play("s", *(f"Part {number} is {'long and ' * 20}plain" for number in range(12)))
+    todos = "\n".join(f"open #{number} Write chapter {number} {'in full ' * 10}" for number in range(10))
+    past.play("s", {"type": "todos", "text": todos})
+    told = after_compaction(ws)
+    assert len(told) <= 2000 and "Write chapter 9" in told and "Part 10" in told and "Part 1 " not in told
+
+
 def test_constraints_are_the_users_own_limits():
     prompt = (
         "I don't see why it fails. Do not add dependencies. It has to run on Python 3.10, e.g. in CI.\n"
@@ -108,3 +120,5 @@ def test_constraints_are_the_users_own_limits():
         "It has to run on Python 3.10, e.g. in CI.",
         "Fix it, but keep the old flag.",
     ]
+    for limit in ("we only support Postgres 12", "Stop using globals", "It needs to be quick", "Python 3.9 only."):
+        assert constraints(limit) == [limit]

@@ -83,7 +83,9 @@ def ask(ws: Workspace, question: Question, limit: int | None, now: float) -> Ans
     if wanted.session and all(results is None for results in found):
         raise NotFound(f"History has no session {wanted.session[:80]!r}. `sapwood history` shows their ids.")
     results = [result for each in found for result in each or ()]
-    return Answer(sorted(results, key=lambda result: (-result.score, -result.turn.at))[:limit], problems)
+    if len(found) > 1:
+        results.sort(key=lambda result: (-result.score, -result.turn.at))
+    return Answer(results[:limit], problems)
 
 
 def turn_named(ws: Workspace, prefix: str) -> Result | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from sapwood.model.turn import Turn
@@ -28,6 +29,7 @@ _NAMES_CODE = 0.05
 
 class _Sentence(NamedTuple):
     text: str
+    part: int  # 0 in the prompt, 1 in the reply, and then one for each commit or command
     merit: float
     shared: float  # of the query's weight
 
@@ -42,8 +44,8 @@ def gist(turn: Turn) -> str:
 def excerpt(query: Query, turn: Turn) -> str:
     """The sentences that best answer the query, in their order and on one line."""
     work = [text for text in (*turn.commits, *turn.commands) if weight_in(query, terms(text))]
-    parts = [(turn.prompt, _OUTSIDE_REPLY), (turn.reply, 1.0), *((text, _OUTSIDE_REPLY) for text in work)]
-    every = [sentence for text, weight in parts for sentence in _sentences(query, text, weight)]
+    parts = enumerate([turn.prompt, turn.reply, *work])
+    every = [sentence for part, text in parts for sentence in _sentences(query, text, part)]
     places = sorted(range(len(every)), key=lambda place: -every[place].merit)
     # What matched must show, even if it is in the prompt and the reply has more to say.
     matched = max(places, key=lambda place: every[place].shared, default=0)
@@ -54,12 +56,21 @@ def excerpt(query: Query, turn: Turn) -> str:
         if room < _SHORTEST_PART:
             break
         chosen[place] = _cut(every[place].text, query, room)
-        room -= len(chosen[place]) + (1 if {place - 1, place + 1} & chosen.keys() else 3)
-    joined = "".join((" " if place - 1 in chosen else " … ") + chosen[place] for place in sorted(chosen))
-    return one_line(joined.replace("… … ", "… ").removeprefix(" … "), EXCERPT_CHARS)
+        beside = {place - 1, place + 1} & chosen.keys()
+        room -= len(chosen[place]) + (1 if any(every[other].part == every[place].part for other in beside) else 3)
+    order = sorted(chosen)
+    joined = "".join(chosen[place] + _gap(every, place, following) for place, following in pairwise(order))
+    return one_line((joined + chosen[order[-1]]).replace("… … ", "… "), EXCERPT_CHARS) if order else ""
 
 
-def _sentences(query: Query, text: str, weight: float) -> Iterator[_Sentence]:
+def _gap(every: list[_Sentence], place: int, following: int) -> str:
+    if every[place].part != every[following].part:
+        return " → "
+    return " " if following == place + 1 else " … "
+
+
+def _sentences(query: Query, text: str, part: int) -> Iterator[_Sentence]:
+    weight = 1.0 if part == 1 else _OUTSIDE_REPLY
     offset, before = 0, 0.0
     for sentence in sentences(_plain(text)):
         if re.search(r"\w", sentence):
@@ -67,7 +78,7 @@ def _sentences(query: Query, text: str, weight: float) -> Iterator[_Sentence]:
             merit = shared + _AFTER_A_MATCH * before + _OPENING * math.exp(-offset / _OPENING_CHARS)
             if "`" in sentence:
                 merit += _NAMES_CODE
-            yield _Sentence(" ".join(sentence.split()), weight * merit, shared)
+            yield _Sentence(" ".join(sentence.split()), part, weight * merit, shared)
             offset, before = offset + len(sentence), shared
 
 

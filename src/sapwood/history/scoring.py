@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
@@ -19,10 +20,11 @@ _USUAL_TERMS = 120
 _IN_WORK = 0.5
 # A long reply has many of a question's words by chance, but rarely within a sentence or two of each other.
 _WINDOW_TERMS = 25
-_TOGETHER = 0.3
-_IN_ORDER = 0.15
+_TOGETHER = 0.4
+_IN_ORDER = 0.3
+_WORDING_AGAIN = 0.3  # where the surroundings count too, or meaning would outweigh the words
 # In real histories, questions that had an answer scored above this, and most that were about something else below.
-_GOOD_SCORE = 0.55
+_GOOD_SCORE = 0.58
 _GOOD_SIMILARITY = 0.4
 _GOOD_COVERAGE = 0.3
 
@@ -38,12 +40,21 @@ class Match(NamedTuple):
     turn: Turn
     wording: Wording
     similarity: float | None  # the cosine, if both the question and the turn have a vector
+    support: float = 0.0
+
+    @property
+    def meaning(self) -> float:
+        """A turn that has no vector yet gets an estimate."""
+        return 0.15 + 0.4 * self.wording.score if self.similarity is None else max(self.similarity, 0.0)
 
     @property
     def score(self) -> float:
-        """A turn that has no vector yet gets an estimate."""
-        meaning = 0.15 + 0.4 * self.wording.score if self.similarity is None else max(self.similarity, 0.0)
-        return self.wording.score + meaning
+        return self.wording.score + self.meaning + self.support
+
+    def among(self, cosines: Sequence[float]) -> Match:
+        """A turn among others on the question's subject is likelier to answer it than one that is near by chance."""
+        surroundings = max(sum(cosines) / len(cosines), 0.0) if cosines else self.meaning
+        return self._replace(support=surroundings + _WORDING_AGAIN * self.wording.score)
 
     @property
     def is_related(self) -> bool:

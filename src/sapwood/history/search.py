@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Collection
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
 from typing import Any, NamedTuple, Protocol
 
 from sapwood.embed import model
@@ -19,7 +19,10 @@ from sapwood.store.database import reading
 from sapwood.store.turns import Filter
 from sapwood.workspace import Workspace
 
-_CANDIDATES = 40
+_CANDIDATES = 25  # by keyword, and as many by meaning
+# Only these are weighed with their surroundings, which tell the right session, but not the turn with the answer.
+_LEADERS = 5
+_NEIGHBOURS = 4  # on each side
 _MATCH_BUDGET = 2000
 _PING_SECONDS = 2.0
 _WORKER_SECONDS = 15.0
@@ -70,10 +73,12 @@ def search(db: sqlite3.Connection, text: str, wanted: Filter, limit: int, semant
             found |= near
             wordings |= {number: compare(query, turn) for number, turn in near.items()}
             cosines = semantic.similarities(found)
-    matches = [Match(turn, wordings[number], cosines.get(number)) for number, turn in found.items()]
-    if not any(match.is_good(query.contents) for match in matches):
-        return []
-    ranked = sorted((match for match in matches if match.is_related), key=lambda match: (-match.score, -match.turn.at))
+        matches = [Match(turn, wordings[number], cosines.get(number)) for number, turn in found.items()]
+        if not any(match.is_good(query.contents) for match in matches):
+            return []
+        ranked = _best_first(match for match in matches if match.is_related)
+        if semantic and cosines:
+            ranked[:_LEADERS] = _best_first(_with_surroundings(db, semantic, ranked[:_LEADERS]))
     return [Scored(match.turn, excerpt(query, match.turn), round(match.score, 4)) for match in ranked[:limit]]
 
 
@@ -85,7 +90,7 @@ def answer(ws: Workspace, semantic: Semantic | None, *, query: str, wanted: list
 def _by_keyword(db: sqlite3.Connection, query: queries.Query, allowed: set[int] | None, count: int) -> list[int]:
     if allowed is None:
         likely = queries.likely(db, query, _MATCH_BUDGET)
-        return (likely if len(likely) >= count else [*likely, *queries.possible(db, query)[:count]])[: 2 * count]
+        return likely[:count] if len(likely) >= count else [*likely, *queries.possible(db, query)[:count]]
     return list(islice(filter(allowed.__contains__, queries.possible(db, query)), count))
 
 
@@ -94,6 +99,17 @@ def _by_meaning(semantic: Semantic, allowed: set[int] | None, count: int) -> lis
         return semantic.nearest_turns(count)
     cosines = semantic.similarities(allowed)
     return sorted(cosines, key=cosines.__getitem__, reverse=True)[:count]
+
+
+def _best_first(matches: Iterable[Match]) -> list[Match]:
+    return sorted(matches, key=lambda match: (-match.score, -match.turn.at))
+
+
+def _with_surroundings(db: sqlite3.Connection, semantic: Semantic, matches: list[Match]) -> Iterator[Match]:
+    stretches = [turns.around(db, match.turn, _NEIGHBOURS) for match in matches]
+    cosines = semantic.similarities(set(chain.from_iterable(stretches)))
+    for match, stretch in zip(matches, stretches, strict=True):
+        yield match.among([cosines[number] for number in stretch if number in cosines])
 
 
 def _through_worker(ws: Workspace, text: str, wanted: Filter, limit: int) -> list[Scored]:

@@ -20,12 +20,14 @@ _SHORT_UNITS = {"min": "minute", "h": "hour", "hr": "hour", "d": "day", "w": "we
 _COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _SPAN = rf"(?:the )?(?:last |past )?(?:an? |(\d{{1,4}}) ?|({'|'.join(_COUNTS)}) )?([a-z]+?)s?(?: ago)?"
-_DATES = ("%Y-%m", "%Y/%m/%d", "%d %B %Y", "%B %d %Y", "%B %Y", "%d %b %Y", "%b %d %Y", "%b %Y")
+_ORDINAL = r"(?<=\d)(?:st|nd|rd|th)\b(?: of)?"
+_DATES = ("%Y", "%Y-%m", "%Y/%m/%d", "%d %B %Y", "%B %d %Y", "%B %Y", "%d %b %Y", "%b %d %Y", "%b %Y")
 
 
 def parse(text: str, now: float) -> float:
     """The earliest moment that the words may mean, in local time: "last week" starts at midnight, 7 days ago."""
-    words = " ".join(text.lower().replace(",", " ").split())
+    words = " ".join(text.lower().replace(",", " ").split()).removeprefix("since ")
+    words = re.sub(_ORDINAL, "", words).replace("a couple of ", "two ").replace("a few ", "five ")
     present = datetime.fromtimestamp(now)
     with suppress(OverflowError, ValueError, OSError):
         if moment := _named(words, present) or _ago(words, present) or _dated(words, present):
@@ -39,9 +41,10 @@ def parse(text: str, now: float) -> float:
 def _named(words: str, present: datetime) -> datetime | None:
     today = _midnight(present)
     weekday = words.removeprefix("last ")
-    if weekday in _WEEKDAYS:
-        days = (today.weekday() - _WEEKDAYS.index(weekday)) % 7
-        return today - timedelta(days=days if days or weekday == words else 7)
+    for number, name in enumerate(_WEEKDAYS):
+        if len(weekday) >= 3 and name.startswith(weekday):
+            days = (today.weekday() - number) % 7
+            return today - timedelta(days=days if days or weekday == words else 7)
     return {
         "today": today,
         "this morning": today,

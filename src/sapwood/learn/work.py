@@ -27,9 +27,11 @@ _SENTENCE_END = r"(?<=[.!?。])(?<!e\.g\.)(?<!i\.e\.)\s+"
 _FIRM = r"(?i)(?<!\bI )(?<!\bthey )\b(?:don['’]?t|do not|never|must|mustn['’]t)\b"
 _LIMITS_THE_WORK = (
     rf"{_FIRM}"
-    r"|\b(?:always|shouldn['’]t|should (?:not|only|stay|remain)|ha(?:s|ve) to|needs? to (?:stay|remain|work)"
+    r"|\b(?:always|shouldn['’]t|should (?:not|only|stay|remain)|ha(?:s|ve) to|needs? to (?:be|stay|remain|work)"
     r"|make sure|be sure|be careful|without \w+ing|instead of|rather than|avoid|stick (?:to|with)|at (?:most|least)"
-    r"|no (?:new|more|extra|other)|not allowed|off.limits|(?:we|you) can(?:not|['’]t)|constraints?|requirements?)\b"
+    r"|no (?:new|more|extra|other)|not allowed|off.limits|(?:we|you) can(?:not|['’]t)|constraints?|requirements?"
+    r"|(?:we|you|can) only|no more than|[Ss]top \w+ing|[Hh]ands off|[Rr]emember to|backwards?.compatible)\b"
+    r"|\bonly[.!]?$"
     r"|(?:^|[,;:] |\b(?:and|but|please|also|just) )(?:keep|leave|only|use|prefer|preserve|skip|stay|ensure|no(?= \w))\b"
 )
 
@@ -66,10 +68,19 @@ def _note_prompt(db: sqlite3.Connection, event: Event) -> None:
         work_notes.put(db, event.session, "request", "", f"{first} {request}".strip(), event.at)
     elif len(request.encode()) > _SHORTEST_REQUEST:
         work_notes.put(db, event.session, "latest", "", request, event.at)
-    for place, constraint in enumerate(constraints(event.text)):
+    limits = constraints(event.text)
+    if first and not limits and _may_be_a_limit(request):
+        work_notes.put(db, event.session, "remark", request, request, event.at)
+    for place, constraint in enumerate(limits):
         kind: work_notes.Kind = "firm" if re.search(_FIRM, constraint) else "constraint"
         work_notes.put(db, event.session, kind, constraint, constraint, event.at + place * 1e-5)
     work_notes.remove(db, event.session, "reply")
+
+
+def _may_be_a_limit(prompt: str) -> bool:
+    """No list of cues has every way of saying one, in every language."""
+    is_short = len(prompt.encode()) > _SHORTEST_REQUEST and len(prompt) <= LONGEST_CONSTRAINT
+    return is_short and not prompt.endswith(("?", "？")) and not prompt.startswith("/")
 
 
 def _note_todos(db: sqlite3.Connection, event: Event) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sqlite3
 from functools import partial
-from itertools import zip_longest
 
 from sapwood.recall.quote import escape
 from sapwood.store import work_notes
@@ -13,6 +12,7 @@ LONGEST = 2000
 _LONGEST_ITEM = 540  # a command is worth nothing unless it is whole
 _MOST_FILES = 20
 _MOST_OF_A_KIND = 12
+_OTHER_PROMPTS = "Earlier prompts"
 
 
 def is_unfinished(db: sqlite3.Connection, session: str) -> bool:
@@ -27,15 +27,21 @@ def describe(db: sqlite3.Connection, session: str, label: str, limit: int) -> st
     room = min(limit, LONGEST) - len(heading)
     parts = _parts(db, session, room)
     kept: dict[str, list[str]] = {name: [] for name in parts}
-    for row in zip_longest(*parts.values()):  # one of each kind in turn, so that none crowds the others out
-        for name, text in zip(parts, row, strict=True):
-            item = escape(text, _LONGEST_ITEM) if text else ""
-            cost = len(f" | {item}" if kept[name] else f"\n  “{name}: {item}”")
-            if item and cost <= room:
-                kept[name].append(item)
-                room -= cost
+    for name, text in _most_needed_first(parts):
+        item = escape(text, _LONGEST_ITEM)
+        cost = len(f" | {item}" if kept[name] else f"\n  “{name}: {item}”")
+        if item and cost <= room:
+            kept[name].append(item)
+            room -= cost
     lines = [f"  “{name}: {' | '.join(items)}”" for name, items in kept.items() if items]
     return "\n".join([heading, *lines]) if lines else ""
+
+
+def _most_needed_first(parts: dict[str, list[str]]) -> list[tuple[str, str]]:
+    """One of each kind in turn, so that none crowds the others out. Other prompts get only the room that is left."""
+    items = [(place, name, text) for name, texts in parts.items() for place, text in enumerate(texts)]
+    items.sort(key=lambda item: (item[1] == _OTHER_PROMPTS, item[0]))
+    return [(name, text) for _, name, text in items]
 
 
 def _parts(db: sqlite3.Connection, session: str, room: int) -> dict[str, list[str]]:
@@ -50,6 +56,7 @@ def _parts(db: sqlite3.Connection, session: str, room: int) -> dict[str, list[st
         "Request": request,
         "Latest request": latest,
         "The user also said": constraints[:_MOST_OF_A_KIND],
+        _OTHER_PROMPTS: [text for text in newest_first("remark") if text not in shown][:_MOST_OF_A_KIND],
         "Failing": newest_first("failed")[:3],
         "Passed": newest_first("passed")[:3],
         "To do": newest_first("todo")[::-1][:_MOST_OF_A_KIND],

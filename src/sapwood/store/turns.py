@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from sapwood.model import was_dated_ahead
 from sapwood.model.turn import Turn
 from sapwood.store import keywords
 from sapwood.store.terms import function_terms, terms
@@ -57,12 +58,25 @@ def every(db: sqlite3.Connection) -> Iterator[Turn]:
 
 
 def newest(db: sqlite3.Connection, wanted: Filter, limit: int) -> list[Turn]:
-    query = f"SELECT {_COLUMNS} FROM turns WHERE {wanted.condition()} ORDER BY at DESC LIMIT :limit"
+    """After the clock was put back, only the order of arrival tells which are."""
+    (latest,) = db.execute("SELECT max(at) FROM turns").fetchone()
+    order = "number" if latest and was_dated_ahead(latest, 0.0) else "at"
+    query = f"SELECT {_COLUMNS} FROM turns WHERE {wanted.condition()} ORDER BY {order} DESC LIMIT :limit"
     return list(map(_turn, db.execute(query, {**wanted._asdict(), "limit": limit})))
 
 
 def numbers(db: sqlite3.Connection, wanted: Filter) -> set[int]:
     return {n for (n,) in db.execute(f"SELECT number FROM turns WHERE {wanted.condition()}", wanted._asdict())}
+
+
+def around(db: sqlite3.Connection, turn: Turn, reach: int) -> list[int]:
+    """The numbers of the turn and of its session's nearest ones, up to `reach` on each side."""
+    rows = db.execute(
+        "SELECT * FROM (SELECT number FROM turns WHERE session = ?1 AND at <= ?2 ORDER BY at DESC LIMIT ?3 + 1)"
+        " UNION ALL SELECT * FROM (SELECT number FROM turns WHERE session = ?1 AND at > ?2 ORDER BY at LIMIT ?3)",
+        (turn.session, turn.at, reach),
+    )
+    return [number for (number,) in rows]
 
 
 def ids_with_prefix(db: sqlite3.Connection, prefix: str) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from sapwood.model import DAY
 
-Kind = Literal["request", "latest", "firm", "constraint", "file", "passed", "failed", "todo", "reply"]
+Kind = Literal["request", "latest", "firm", "constraint", "remark", "file", "passed", "failed", "todo", "reply"]
 
 _SECONDS = 30 * DAY  # as long as a session's summary
 _MOST_NOTES = 10_000
