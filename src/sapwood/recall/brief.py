@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from sapwood.model import SESSION, Event, Memory, Reply, memory_id
-from sapwood.recall import rank, working_state
+import time
+
+from sapwood.model import SESSION, Event, Memory, Reply, memory_id, was_dated_ahead
+from sapwood.recall import listing, rank, working_state
 from sapwood.recall.context import HostContext
 from sapwood.recall.quote import escape, quote
 from sapwood.recall.rule_lines import rule_lines
@@ -26,18 +28,18 @@ def brief(
     """Empty if there is nothing to say."""
     stored, personal = facts_and_sessions(ws.memories), personal_facts(ws)
     context = HostContext(ws.root, event)
-    judge = rank.Judge(ws.root, [], context)
-    rules = rule_lines(among(ws, stored, personal), judge, ws.config.rules_brief_chars)
-    records = _records(ws, [*stored, *personal], now, session, is_compacted, context)
+    found = among(ws, personal)
+    rules = rule_lines(found, rank.Judge(ws.root, [], context), ws.config.rules_brief_chars)
+    facts = timely(ws, [memory for memory in (*stored, *personal) if memory.kind != SESSION])
+    users = [rule.memory for rule in found if rule.is_users]
+    top = rank.top(rank.Judge(ws.root, facts, context), facts, users, now, ws.config.recall_surface_limit)
+    records = _records(ws, top, _last_session(ws, stored), now, session, is_compacted)
     return Reply("\n".join(filter(None, (rules.text, records.text))), rules.told + records.told)
 
 
 def _records(
-    ws: Workspace, stored: list[Memory], now: float, session: str, is_compacted: bool, context: HostContext
+    ws: Workspace, top: list[rank.Injectable], last: Memory | None, now: float, session: str, is_compacted: bool
 ) -> Reply:
-    facts = timely(ws, [m for m in stored if m.kind != SESSION])
-    top = rank.top(ws.root, facts, now, ws.config.recall_surface_limit, context)
-    last = _last_session(ws, stored)
     budget = ws.config.recall_brief_chars - len(HEADING)
     owner, label = _unfinished_work(ws, last, now, session, is_compacted)
     state = owner and working_state.describe(ws.db, owner, label, int(STATE_SHARE * budget))
@@ -58,6 +60,8 @@ def _last_session(ws: Workspace, stored: list[Memory]) -> Memory | None:
         return None
     wanted = (SESSION, "auto", ws.memories.name)
     sessions = [memory for memory in stored if (memory.kind, memory.source, memory.branch) == wanted]
+    if any(was_dated_ahead(memory.last_seen, time.time()) for memory in sessions):
+        return next(memory for memory in listing.newest(ws, [SESSION]) if memory in sessions)
     return max(sessions, key=lambda memory: memory.last_seen, default=None)
 
 

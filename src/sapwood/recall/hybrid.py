@@ -38,9 +38,10 @@ class Scope(NamedTuple):
         return version.kind in self.kinds and self.holds(version.path)
 
     def holds(self, path: str) -> bool:
-        if not self.path or f"{path}/".startswith(f"{self.path}/"):
+        path, wanted = path.lower(), self.path.lower()
+        if not wanted or f"{path}/".startswith(f"{wanted}/"):
             return True
-        patterns = (self.path, f"{self.path}/*", self.path.replace("**/", ""))
+        patterns = (wanted, f"{wanted}/*", wanted.replace("**/", ""))
         return bool(path) and any(fnmatchcase(path, pattern) for pattern in patterns)
 
 

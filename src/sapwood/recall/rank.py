@@ -1,6 +1,6 @@
 """Which facts may be told to an agent, and in what order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,6 +68,8 @@ class Judge:
     def verdict(self, fact: Memory) -> Verdict:
         if fact.data.get("retired"):
             return Verdict(True, "it lost a conflict" if fact.source == "team" else "its fix stopped working")
+        if "remedies" not in fact.data and as_of_today(fact).data.get("remedies") == []:
+            return Verdict(True, "an earlier version learned a fix that this one would not offer")
         if self._context.has(fact):
             file = fact.data.get("promoted")
             return Verdict(
@@ -107,24 +109,26 @@ def injectable(ws: Workspace, memory: Memory, context: HostContext | None = None
     return Judge(ws.root, [other for other in others if other.kind != SESSION], context).injectable(memory)
 
 
-def top(
-    root: Path, facts: Sequence[Memory], now: float, limit: int, context: HostContext | None = None
-) -> list[Injectable]:
-    """The best facts that may be told as records, one for each claim. The user's rules are told apart from them.
+def top(judge: Judge, facts: Sequence[Memory], rules: Sequence[Memory], now: float, limit: int) -> list[Injectable]:
+    """The best facts that may be told as records, one for each claim. The user's `rules` are told apart from them.
 
     Two places in five are kept for the user's own facts: what is known is never repeated, so by score alone it would
     sink below whatever was learned this week.
     """
-    judge = Judge(root, facts, context)
-    ruled = {claim(fact.text).words for fact in facts if is_users_rule(fact)}
-    records = (fact for fact in facts if not (ruled and is_statement(fact) and claim(fact.text).words in ruled))
-    by_score = ranked(list(filter(is_earned, records)), now)
-    own = _chosen(judge, [fact for fact in by_score if fact.source in USER_SOURCES], limit * 2 // 5, {})
-    chosen = {each.memory.id: each for each in _chosen(judge, by_score, limit, own).values()}
+    ruled, texts = {claim(rule.text).words for rule in rules}, {rule.text for rule in rules}
+    by_score = ranked([fact for fact in facts if fact.text not in texts and is_earned(fact)], now)
+
+    def is_record(fact: Memory) -> bool:
+        return not is_users_rule(fact) and not (is_statement(fact) and claim(fact.text).words in ruled)
+
+    own = _chosen(
+        judge, (fact for fact in by_score if fact.source in USER_SOURCES and is_record(fact)), limit * 2 // 5, {}
+    )
+    chosen = {each.memory.id: each for each in _chosen(judge, filter(is_record, by_score), limit, own).values()}
     return [chosen[fact.id] for fact in by_score if fact.id in chosen]
 
 
-def _chosen(judge: Judge, facts: list[Memory], limit: int, chosen: dict[str, Injectable]) -> dict[str, Injectable]:
+def _chosen(judge: Judge, facts: Iterable[Memory], limit: int, chosen: dict[str, Injectable]) -> dict[str, Injectable]:
     for fact in facts:
         if len(chosen) >= limit:
             break

@@ -10,7 +10,7 @@ from sapwood.facts.standing import Scope as Scope
 from sapwood.facts.standing import is_rule, is_users, standing
 from sapwood.model import Memory
 from sapwood.store.branches import ROOT
-from sapwood.store.fact_cache import facts_and_sessions
+from sapwood.store.fact_cache import derived
 from sapwood.workspace import Workspace, personal_facts
 
 
@@ -30,15 +30,16 @@ def in_force(ws: Workspace) -> list[Rule]:
 
     A teammate's or an imported rule is not in force until the user accepts it. A project that is off has none.
     """
-    rules = among(ws, facts_and_sessions(ws.memories), personal_facts(ws)) if ws.is_on else []
+    rules = among(ws, personal_facts(ws)) if ws.is_on else []
     return [rule for rule in rules if not rule.is_disputed]
 
 
-def among(ws: Workspace, own: Sequence[Memory], personal: Sequence[Memory]) -> list[Rule]:
+def among(ws: Workspace, personal: Sequence[Memory]) -> list[Rule]:
     """Of two rules that disagree the user's stands, then the project's, then the newer."""
     trunk = ws.memories.view().names[ROOT]
     project: Scope = "global" if ws.project.is_personal else "project"
-    here = [Rule(rule, project if rule.branch == trunk else "branch", disputed) for rule, disputed in _upheld(own)]
+    own = derived(ws.memories, _upheld)
+    here = [Rule(rule, project if rule.branch == trunk else "branch", disputed) for rule, disputed in own]
     everywhere = (Rule(rule, "global", disputed) for rule, disputed in _upheld(personal))
     return here + [rule for rule in everywhere if not any(_overrides(other.memory, rule.memory) for other in here)]
 

@@ -34,7 +34,8 @@ _CANDIDATES = 25
 _MATCH_BUDGET = 4000
 # Every query has nearest vectors. Below this, one that shares no word with the query is not a result.
 _LEAST_SIMILARITY = 0.2
-_ID = r"\W*([0-9a-f]{6,16})\W*"  # also in the brackets of a hint
+# Also in the brackets of a hint. A short run of only digits or only letters is more likely a year or a word.
+_ID = r"\W*(?!(?:\d{4,5}|[a-f]{4,5})\b)([0-9a-f]{4,16})\W*"
 _PING_SECONDS = 2.0
 _WORKER_SECONDS = 15.0
 
@@ -61,7 +62,7 @@ def find(
 
 def scope_of(ws: Workspace, kinds: Sequence[str] | None, path: str | None) -> Scope:
     """A path is absolute or from the project's root. If no memory is there, it may start in any folder."""
-    path = printable(path or ".")
+    path = re.sub(r":\d+(?:-\d+)?$", "", printable(path or "."))  # results show a section's lines after its file
     if os.path.isabs(path) and (full := Path(os.path.realpath(path))).is_relative_to(ws.root):
         path = full.relative_to(ws.root).as_posix()
     folder = posixpath.normpath(path).strip("/")

@@ -11,14 +11,13 @@ from sapwood.store import sessions
 if TYPE_CHECKING:
     from sapwood.workspace import Workspace
 
-_SESSIONS_COUNTED = 200
 _FIRST_CHANCES = 4  # sessions in which an error that was seen once may come back
 _MOST_QUIET_SESSIONS = 25
 
 
 def timely(ws: Workspace, facts: Sequence[Memory]) -> list[Memory]:
     """Without the errors that are unlikely to recur, and without the set-up if this checkout has had it."""
-    starts = sessions.begun_since(ws.db, _SESSIONS_COUNTED)
+    starts = sessions.begun_since(ws.db, _MOST_QUIET_SESSIONS)
     return [fact for fact in facts if _is_timely(ws, fact, starts)]
 
 
@@ -29,5 +28,5 @@ def _is_timely(ws: Workspace, fact: Memory, starts: list[float]) -> bool:
         return is_fresh(ws.db, ws.place)
     if fact.kind != FAILURE_MODE or fact.source != "auto":
         return True
-    quiet = sum(start > fact.last_seen for start in starts)
-    return quiet < min(_FIRST_CHANCES * fact.hits, _MOST_QUIET_SESSIONS)
+    chances = min(_FIRST_CHANCES * fact.hits, _MOST_QUIET_SESSIONS)
+    return chances > 0 and (len(starts) < chances or starts[chances - 1] <= fact.last_seen)

@@ -44,6 +44,12 @@ class Memories:
             view = self.view()
             return load(self.db, view.names, versions.visible(self.db, view, kinds, path))
 
+    def in_order_written(self, kinds: Sequence[str]) -> list[Memory]:
+        with reading(self.db):
+            view = self.view()
+            found = sorted(versions.visible(self.db, view, kinds), key=lambda version: version.seq)
+            return load(self.db, view.names, found)
+
     def having(self, kind: Kind, name: str, value: str | bool) -> list[Memory]:
         """The memories of this kind whose data has this value, found without parsing the others."""
         rows = self.db.execute(
