@@ -12,6 +12,7 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from sapwood.facts.standing import AGENT
 from sapwood.manage.remember import remember
 from sapwood.recall.brief import brief
 from sapwood.team import folder
@@ -442,7 +443,7 @@ def test_a_section_is_found_by_its_file_and_forgetting_names_its_twin(repo, site
     repo.write({"docs/money/ledger.md": twice, "docs/copy.md": twice})
     repo.cli("import", "docs")
     for query in ("", "entries"):
-        for path in ("ledger.md", "money", str(repo.root / "docs/money/ledger.md"), "docs/**/l*.md"):
+        for path in ("ledger.md", "money", str(repo.root / "docs/money/ledger.md"), "docs/**/l*.md", "Ledger.md:1"):
             page.goto(f"http://{site.netloc}/memories?{site.query}&{urlencode({'q': query, 'path': path})}")
             expect(page.get_by_role("list", name="Results").locator(".meta")).to_contain_text(["money/ledger.md"])
             expect(page.get_by_role("list", name="Results").get_by_role("link")).to_have_count(1)
@@ -461,7 +462,7 @@ def test_a_rollback_says_what_goes_and_stays_and_an_override_shows_the_old_text(
     _, fix = teach_lesson(repo)
     visit(page, site, "Branches")
     expect(page.locator(".overridden del")).to_have_text("Mail goes through Postmark.")
-    for heading, text in [("Goes", "cents"), ("Comes back", "Postmark"), ("Stays", fix)]:
+    for heading, text in [("Goes", "cents"), ("Goes", "own relay"), ("Comes back", "Postmark"), ("Stays", fix)]:
         expect(page.get_by_role("list", name=heading)).to_contain_text(text)
     save(repo, "Orders ship on Mondays.")
     refused(page, "Roll back to start", "has changed")
@@ -507,3 +508,54 @@ def test_a_suggestion_is_accepted_by_keyboard_alone_and_its_stops_are_shown(repo
     expect(page.get_by_role("region", name="In force")).to_contain_text("5 stops, 5 overridden")
     press(page, "Wake its check", "It is your rule")
     assert "pnpm" in session.refusal("npm ci")
+
+
+def test_a_suggestion_becomes_a_rule_everywhere_and_an_agents_record_becomes_the_users(repo, site, page):
+    repo.commit({"AGENTS.md": "- Never use npm, use pnpm.\n"})
+    with open_workspace(repo.root) as ws:
+        remember(ws, "Always reply in Spanish.", None, None, None, time.time(), author=AGENT)
+    visit(page, site, "Rules")
+    press(page, "For all my projects", "for all your projects")
+    assert texts(repo, "--global") == ["Never use npm, use pnpm."]
+    expect(page.get_by_role("region", name="In force")).to_contain_text("a record until you accept it")
+    tab_to(page, page.get_by_role("button", name="Make it my rule"))
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("for the whole project")
+    assert [rule["is_users"] for rule in repo.json("rules")["rules"]] == [True, True]
+
+
+def test_a_file_is_removed_when_its_memory_is_unshared_or_loses_to_a_teammates(repo, site, page):
+    repo.cli("share", save(repo, "Orders ship on Mondays.").id, save(repo, "The cart expires after 30 minutes.").id)
+    open_form(page, site, "Mondays", "Shared with the team")
+    press(page, "Remove the file", "Removed")
+    assert team_texts(repo) == ["The cart expires after 30 minutes."] and "Mondays" in next_brief(repo)
+    folder.write(repo.root, "cart.md", Card("0123456789abcdef", "The cart expires after 45 minutes.", author="Ana"))
+    next_brief(repo)
+    visit(page, site, "Conflicts")
+    page.locator(".side", has_text="45 minutes").get_by_role("button").click()
+    expect(page.get_by_role("region", name="Outdated team file")).to_contain_text("30 minutes")
+    assert "given up here" in repo.cli("team", "status")
+    press(page, "Remove the file", "Removed")
+    assert team_texts(repo) == ["The cart expires after 45 minutes."] and "30 minutes" not in next_brief(repo)
+
+
+def test_a_teammates_file_that_loses_can_be_updated(repo, site, page):
+    folder.write(repo.root, "cart.md", Card("0a23456789abcdef", "The cart expires after 45 minutes.", author="Ana"))
+    next_brief(repo)
+    assert [hit["id"] for hit in repo.json("search", "0a23")] == ["0a23456789abcdef"]
+    assert "cart.md" in repo.run("resolve", save(repo, "The cart expires after 30 minutes.").id).stderr
+    visit(page, site, "Conflicts")
+    press(page, "Put my words in their file", "Commit it")
+    assert team_texts(repo) == ["The cart expires after 30 minutes."] and "45 minutes" not in next_brief(repo)
+
+
+def test_an_edit_that_the_checkout_overtook_leads_back_to_its_branch(repo, site, page):
+    repo.git("checkout", "-q", "-b", "feat")
+    fact = save(repo, "Prices are in cents.")
+    open_form(page, site, "cents", "Edit")
+    repo.git("checkout", "-q", "main")
+    refused(page, "Save", "main is checked out now")
+    page.get_by_role("link", name="as it is now").click()
+    expect(page.get_by_role("region", name="Text")).to_have_text(fact.text)
+    shared = repo.run("share", fact.id, "--branch", "feat")
+    assert "feat is not checked out" in shared.stderr and team_texts(repo) == [fact.text]

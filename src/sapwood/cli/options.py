@@ -17,6 +17,7 @@ from sapwood.workspace import Workspace, open_personal, open_place
 
 NO_GLOBAL_BRANCH = "Your own memory has no branches. Choose one of --global and --branch."
 
+IdArgument = Annotated[str, typer.Argument(metavar="ID", help="Four or more characters of the id.")]
 ProjectOption = Annotated[
     str | None, typer.Option("--project", metavar="PROJECT", help="A folder, or a name or id from `sapwood projects`.")
 ]

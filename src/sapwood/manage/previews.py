@@ -23,7 +23,7 @@ class Forgetting(NamedTuple):
 
 
 class RollingBack(NamedTuple):
-    removed: list[Memory]
+    removed: list[Memory]  # or written over
     restored: list[Memory]  # as they were then
     staying: list[Memory]  # written since, on a branch that this one reads from
 
@@ -43,7 +43,7 @@ def rolling_back(ws: Workspace, checkpoint: Checkpoint) -> RollingBack:
         now = {each.id: each for each in versions.visible(ws.db, view, _ROLLED_BACK)}
         then = {each.id: each for each in versions.visible(ws.db, earlier, _ROLLED_BACK)}
         groups = (
-            [each for each in now.values() if each.id not in then],
+            [each for each in now.values() if each.id not in then or then[each.id].content != each.content],
             [each for each in then.values() if each.id not in now or now[each.id].content != each.content],
             [each for each in then.values() if each.seq > checkpoint.seq and now.get(each.id) == each],
         )

@@ -8,7 +8,7 @@ from sapwood.model import Memory
 from sapwood.redact.patterns import REDACTED
 from sapwood.stops.checked import check_of
 from sapwood.team.folder import FOLDER
-from sapwood.team.outdated import outdated
+from sapwood.team.outdated import replaced_by
 from sapwood.workspace import GLOBAL, Workspace, personal_facts
 
 
@@ -22,11 +22,13 @@ def remarks(ws: Workspace, saved: Memory, given: str) -> list[str]:
     if any(side.id == saved.id for dispute in found for side in dispute.sides):
         command = "sapwood conflicts --global" if saved.branch == GLOBAL else "sapwood conflicts"
         notes.append(f"It disagrees with something said earlier. `{command}` shows both.")
-    for file in outdated(ws):
-        if file.successor and file.successor.id == saved.id:
-            notes.append(f"Teammates still get the old text, from {FOLDER}/{file.name}.")
+    notes += outdated_files(ws, saved)
     if is_rule(saved) and not is_users(saved):
         notes.append(f"It is a record, not the user's rule, until they run `sapwood rules accept {saved.id[:8]}`.")
     elif is_rule(saved) and ws.config.rules_stop and not (check := check_of(saved)).is_empty:
         notes.append(f"Its check {check.describe()}.")
     return notes
+
+
+def outdated_files(ws: Workspace, memory: Memory) -> list[str]:
+    return [f"Teammates still get the old text, from {FOLDER}/{file.name}." for file in replaced_by(ws, memory)]

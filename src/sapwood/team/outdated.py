@@ -28,14 +28,22 @@ def outdated(ws: Workspace) -> list[Outdated]:
         if card.is_tombstone:
             continue
         is_own = team_files.wrote(ws.db, name, card.text)
-        holders = [each for each in ws.memories.get_many([card.id, folder.spare_id(name)]) if each.source != TEAM]
+        held = ws.memories.get_many([card.id, folder.spare_id(name)])
+        holders = [each for each in held if each.source != TEAM]
+        has_lost = any(each.data.get("retired") and each.data.get("team_file") == name for each in held)
         if any(_says(ws, holder, card) for holder in holders):
             continue
         if successor := next((each for each in holders if is_own or corrects(each, card)), None):
             found.append(Outdated(name, card, is_own, successor))
         elif is_dropped(ws, name, card):
             found.append(Outdated(name, card, is_own, _winner(ws, card)))
+        elif has_lost and (winner := _winner(ws, card)):
+            found.append(Outdated(name, card, is_own, winner))
     return found
+
+
+def replaced_by(ws: Workspace, memory: Memory) -> list[Outdated]:
+    return [file for file in outdated(ws) if file.successor and file.successor.id == memory.id]
 
 
 def update(ws: Workspace, name: str, now: float) -> Path | None:

@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from sapwood import git
+from sapwood.docs.checkout import is_checked_out
 from sapwood.store import team_files
 from sapwood.team import folder
 from sapwood.team.card import Card
+from sapwood.team.outdated import is_dropped
 from sapwood.team.share import TEAM, card_of
 from sapwood.workspace import Workspace
 
@@ -43,21 +45,25 @@ def entries(ws: Workspace) -> list[Entry]:
     return found
 
 
-def is_ignored(ws: Workspace) -> bool:
-    """Whether git would leave new team files out of a commit."""
-    return IGNORED in _uncommitted(ws).values()
+def wrong_checkout(ws: Workspace) -> str:
+    """Why a change to the team folder is not one of the workspace's branch, if it is not."""
+    if is_checked_out(ws):
+        return ""
+    return f"{ws.memories.name} is not checked out, and team files change on the branch that is."
 
 
 def obstacle(ws: Workspace) -> str:
     """Why files that were just shared will not reach teammates, if they will not."""
     if ws.checkout is None:
         return "This folder is not in git, so nothing will carry the files to teammates."
-    if is_ignored(ws):
+    if IGNORED in _uncommitted(ws).values():
         return f"Git ignores {folder.FOLDER}. Take it out of .gitignore, or teammates will not get the files."
     return ""
 
 
 def _note(ws: Workspace, name: str, card: Card) -> str:
+    if is_dropped(ws, name, card):
+        return "given up here; delete the file"
     memory = ws.memories.get(card.id)
     if memory is None or memory.source == TEAM or card.is_tombstone or card.text == card_of(ws, memory).text:
         return ""

@@ -9,7 +9,6 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
-from sapwood.docs.checkout import is_checked_out
 from sapwood.errors import Conflict
 from sapwood.manage import branch_tree, branches, conflicts, previews, rules
 from sapwood.manage.edit import edit as correct
@@ -136,11 +135,9 @@ def _require_same_memory(ws: Workspace, fields: Fields) -> None:
 
 
 def _require_checkout(ws: Workspace) -> None:
-    if not is_checked_out(ws):
-        raise Conflict(
-            f"{ws.memories.name} is not checked out, so the team file would change on another branch. "
-            "Check it out first. Nothing was done."
-        )
+    """Viewing a branch does not ask for its memory to go into another's files, as `--branch` does."""
+    if reason := status.wrong_checkout(ws):
+        raise Conflict(f"{reason} Check it out first. Nothing was done.")
 
 
 def _reach(ws: Workspace, memory: Memory) -> str:

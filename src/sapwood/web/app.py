@@ -42,6 +42,10 @@ _REPORTS_KEPT = 20
 _STATUSES = ((errors.InvalidInput, 400), (errors.NotFound, 404), (errors.Conflict, 409), (errors.SapwoodError, 503))
 
 
+class _CheckoutMoved(errors.Conflict):
+    """A form came from a page of the branch that was checked out before."""
+
+
 class Site:
     """One project's pages. Each request opens the project afresh, so it follows git and other processes."""
 
@@ -91,7 +95,7 @@ class Site:
     def _act(self, action: Callable[[Workspace, Fields], actions.Done], fields: Fields) -> actions.Done:
         with self._open(fields) as ws:
             if fields["on"] not in ("", ws.memories.name):
-                raise errors.Conflict(
+                raise _CheckoutMoved(
                     f"That page showed {fields['on']}, and {ws.memories.name} is checked out now, so nothing was done."
                 )
             return action(ws, fields)
@@ -124,7 +128,9 @@ class Site:
             str(error) if status != 500 else f"Unexpected {error_log.describe(error)}. `sapwood doctor` shows more."
         )
         branch = fields["branch"] if path in actions.ACTIONS else ""  # a page may have failed for its branch
-        values = {"message": message, "typed": fields["text"], "edited": fields["id"] if path == "/edit" else ""}
+        shown_on = fields["on"] if isinstance(error, _CheckoutMoved) else branch
+        edited = self._url(shown_on, "/memory", id=fields["id"]) if path == "/edit" else ""
+        values = {"message": message, "typed": fields["text"], "edited": edited}
         return HTMLResponse(self._render("error.html", branch, values), status)
 
     def _render(self, template: str, branch: str, values: dict[str, Any]) -> str:

@@ -21,7 +21,7 @@ from sapwood.recall.search import find_with_personal, scope_of
 from sapwood.store import team_files
 from sapwood.store.memories import Memories
 from sapwood.team import folder
-from sapwood.team.outdated import outdated
+from sapwood.team.outdated import outdated, replaced_by
 from sapwood.team.share import shared_ids
 from sapwood.web import activity, chart
 from sapwood.web.forms import Fields
@@ -85,7 +85,7 @@ def memory(ws: Workspace, fields: Fields) -> Page:
         "forgetting": forgetting,
         "is_global": owner is not ws,
         "is_own_file": is_own_file,
-        "outdated": [file for file in outdated(ws) if file.successor and file.successor.id == found.id],
+        "outdated": replaced_by(ws, found),
         "is_fact": found.kind in FACT_KINDS,
         "is_shared": bool(shared_ids(ws, [found.id])),
     }

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from sapwood.cli.options import BranchOption, GlobalOption, JsonOption, ProjectOption, workspace
+from sapwood.cli.options import BranchOption, GlobalOption, IdArgument, JsonOption, ProjectOption, workspace
 from sapwood.cli.output import print_json, say, warn
 from sapwood.manage import authors
 from sapwood.manage.edit import edit
@@ -15,7 +15,7 @@ from sapwood.manage.remarks import remarks
 
 
 def command(
-    id: Annotated[str, typer.Argument(metavar="ID", help="Four or more characters of the id.")],
+    id: IdArgument,
     text: Annotated[str, typer.Argument(metavar="TEXT", help="What it should say.")],
     is_global: GlobalOption = False,
     project: ProjectOption = None,

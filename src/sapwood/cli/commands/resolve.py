@@ -8,9 +8,10 @@ from typing import Annotated
 import typer
 
 from sapwood.cli.options import BranchOption, GlobalOption, JsonOption, ProjectOption, workspace
-from sapwood.cli.output import print_json, say
+from sapwood.cli.output import print_json, say, warn
 from sapwood.hosts.agent_shell import is_agent_shell
 from sapwood.manage.conflicts import resolve
+from sapwood.manage.remarks import outdated_files
 from sapwood.text import one_line
 
 
@@ -25,6 +26,8 @@ def command(
     """Settle a conflict by keeping one side. The others go to its history."""
     with workspace(project, branch, is_global) as ws:
         kept = resolve(ws, id, time.time(), both, by_user=not is_agent_shell())
+        for note in outdated_files(ws, kept):
+            warn(note)
     if as_json:
         print_json(kept.to_json())
     else:

@@ -22,8 +22,8 @@ def command(
     """Write memories to `.sapwood/team/`, for teammates to get through git. Sharing one again updates its file."""
     with workspace(project, branch) as ws:
         files = [file.relative_to(ws.root).as_posix() for file in share(ws, ids, time.time())]
-        if obstacle := status.obstacle(ws):
-            warn(obstacle)
+        for warning in filter(None, (status.wrong_checkout(ws), status.obstacle(ws))):
+            warn(warning)
     if as_json:
         print_json([{"path": file} for file in files])
         return

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import time
-from typing import Annotated
 
-import typer
-
-from sapwood.cli.options import BranchOption, GlobalOption, JsonOption, ProjectOption, workspace_to_read
+from sapwood.cli.options import BranchOption, GlobalOption, IdArgument, JsonOption, ProjectOption, workspace_to_read
 from sapwood.cli.output import print_json, say, styled
 from sapwood.cli.results import whole_turns
 from sapwood.history.ask import turn_named
@@ -17,7 +14,7 @@ from sapwood.recall.rank import score
 
 
 def command(
-    id: Annotated[str, typer.Argument(metavar="ID", help="Four or more characters of the id.")],
+    id: IdArgument,
     is_global: GlobalOption = False,
     project: ProjectOption = None,
     branch: BranchOption = None,

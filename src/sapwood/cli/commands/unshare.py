@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from sapwood.cli.options import BranchOption, JsonOption, ProjectOption, workspace
-from sapwood.cli.output import print_json, say
+from sapwood.cli.output import print_json, say, warn
+from sapwood.team import status
 from sapwood.team.share import unshare
 
 
@@ -20,6 +21,8 @@ def command(
     """Take shared memories back. Your own copy stays, and teammates' copies go when they pull."""
     with workspace(project, branch) as ws:
         files = [file.relative_to(ws.root).as_posix() for file in unshare(ws, ids)]
+        if warning := status.wrong_checkout(ws):
+            warn(warning)
     if as_json:
         print_json([{"path": file} for file in files])
         return
