@@ -1,4 +1,4 @@
-"""The `sapwood` command's entry. A running worker answers a plain search sooner than the command line could load."""
+"""The `sapwood` command's entry. A running worker answers a search sooner than the command line could load."""
 
 import marshal
 import os

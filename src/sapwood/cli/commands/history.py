@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import os
-import time
 from typing import Annotated
 
 import typer
 
+from sapwood.cli import lookups
 from sapwood.cli.options import BranchOption, JsonOption, ProjectOption, workspace_to_read
-from sapwood.cli.output import print_json, say, warn
-from sapwood.cli.results import turns_text, whole_turns
-from sapwood.embed import model
-from sapwood.history.ask import Question, ask, why_empty
+from sapwood.cli.output import warn
+from sapwood.history.ask import Question
 
 
 def command(
@@ -29,23 +27,10 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Ask what was said and done in past sessions, of any agent and on any branch."""
-    is_from_here = project is None and os.path.lexists(file)
-    question = Question(
-        " ".join(words or ()), since, os.path.abspath(file) if is_from_here else file, session, all_projects
-    )
+    file = lookups.edited_file(file, os.curdir, project)
+    question = Question(" ".join(words or ()), since, file, session, all_projects)
     with workspace_to_read(project, branch) as ws:
-        results, problems = ask(ws, question, limit, time.time())
-        nothing = "" if results else why_empty(ws, question)
-    for left_out in problems:
-        warn(left_out)
-    if as_json:
-        print_json([result.to_json() for result in results])
-        return
-    if nothing:
-        say(nothing)
-    elif question.reads_a_session:
-        print(whole_turns(results[::-1]))
-    else:
-        print(turns_text(results, question))
-    if question.query and ws.config.model_enabled and (problem := model.problem(ws.config)):
-        warn(f"Only keywords were searched. {problem}")
+        text, warnings = lookups.history(ws, question, limit, as_json)
+    print(text)
+    for warning in warnings:
+        warn(warning)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from sapwood.cli import lookups
 from sapwood.cli.options import (
     BranchOption,
     GlobalOption,
@@ -17,11 +17,7 @@ from sapwood.cli.options import (
     checked_kinds,
     workspace_to_read,
 )
-from sapwood.cli.output import print_json, warn
-from sapwood.cli.results import hits_json, hits_text
-from sapwood.embed import model
-from sapwood.errors import InvalidInput
-from sapwood.recall.search import find_with_personal
+from sapwood.cli.output import warn
 
 
 def command(
@@ -38,23 +34,9 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Search lessons, notes and docs, by keyword and by meaning."""
-    query = " ".join(words)
     with workspace_to_read(project, branch, is_global) as ws:
-        hits = find_with_personal(ws, query, limit, checked_kinds(kinds), _from_root(path, ws.root) if path else None)
-    if as_json:
-        print_json(hits_json(hits))
-        return
-    print(hits_text(hits, query))
-    if ws.config.model_enabled and (problem := model.problem(ws.config)):
-        warn(f"Only keywords were searched. {problem}")
-
-
-def _from_root(path: str, root: Path) -> str:
-    """A path that exists from the current folder is taken from there; any other is from the project's root."""
-    if os.path.isabs(path) or os.path.lexists(path):
-        full = Path(os.path.realpath(path))
-        if full.is_relative_to(root):
-            return full.relative_to(root).as_posix()
-        if os.path.isabs(path) or path.startswith(".."):
-            raise InvalidInput(f"{path} is outside the project. Give a path inside {root}.")
-    return path
+        path = lookups.path_from_root(path, os.curdir, ws.root)
+        text, warnings = lookups.search(ws, " ".join(words), limit, checked_kinds(kinds), path, as_json)
+    print(text)
+    for warning in warnings:
+        warn(warning)
