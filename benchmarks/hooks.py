@@ -39,12 +39,13 @@ def with_worker(hooks, rounds):
         "prompt hook": hooks.prompt,
     }.items():
         report(name, *against_bare(measure, rounds))
-    for name in ("search", "history"):
-        report(f"sapwood {name}", *against_bare(partial(hooks.command, name), rounds // 2))
+    for command in ("search", "search --kind doc", "history", "history --since yesterday"):
+        report(f"sapwood {command}", *against_bare(partial(hooks.command, *command.split()), rounds // 2))
 
 
 def without_worker(hooks, rounds):
     report("session start, worker down", *against_bare(hooks.cold_start, rounds // 5))
+    report("session start, worker down, no brief prepared", *against_bare(hooks.unprepared_start, rounds // 5))
     report("before a tool, worker down", *against_bare(hooks.before_tool, rounds))
     report("before a tool with a rule's word, worker down", *against_bare(hooks.before_tool_with_cue, rounds // 5))
 

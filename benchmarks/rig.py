@@ -17,12 +17,13 @@ from pydoc_data.topics import topics
 import numpy as np
 
 from sapwood import projects
+from sapwood.capture import prepared
 from sapwood.docs.sync import import_paths
 from sapwood.index.metrics import as_bytes, unpack
 from sapwood.manage.remember import remember
 from sapwood.model import Event, memory_id
 from sapwood.model.turn import Turn
-from sapwood.runtime import client, queue
+from sapwood.runtime import client, launch, queue
 from sapwood.store import turn_vectors, turns, vectors
 from sapwood.store.database import transaction
 from sapwood.workspace import open_workspace
@@ -204,15 +205,22 @@ class Hooks:
 
     def cold_start(self):
         client.stop_worker()
+        launch.note_started()  # or the hook would back off from starting a worker, and save that time
         seconds = self.start()
         client.stop_worker()
         return seconds
 
+    def unprepared_start(self):
+        """As after a change to memory, settings or git while there was no worker."""
+        client.stop_worker()
+        prepared.drop_all()
+        return self.cold_start()
+
     def prompt(self):
         return self.call("UserPromptSubmit", prompt=f"How does {phrase(self.chance, 12)} work?")[0]
 
-    def command(self, name):
-        return timed([COMMAND, name, phrase(self.chance, 8)], folder=self.repo.root)[0]
+    def command(self, name, *options):
+        return timed([COMMAND, name, phrase(self.chance, 8), *options], folder=self.repo.root)[0]
 
     def after_tool_in(self, host, event):
         """What times a recorded call of this host, at the end of a long session made of copies of a recorded one."""

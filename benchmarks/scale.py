@@ -40,6 +40,7 @@ def measure(sections, events, branches):
             ("session start, worker up", hooks.start, 100),
             ("search", lambda: timed([*SAPWOOD, "search", phrase(chance, 8)], folder=repo.root)[0], 30),
             ("session start, worker down", hooks.cold_start, 15),
+            ("the same, no brief prepared", hooks.unprepared_start, 15),
         ):
             times, bare = against_bare(step, rounds)
             figures[name] = statistics.median(times) / bare

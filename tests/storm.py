@@ -119,14 +119,19 @@ class Storm:
         return found
 
     def promote(self, chance, name):
+        """Both branches go afterwards, or a long storm would leave ten thousand facts."""
+        target = f"{name}-target"
+        self.repo.cli("branch", "create", target)
         self.repo.cli("branch", "create", name)
         with open_workspace(self.repo.root, name) as ws:
             ids = [
                 remember(ws, f"Queue {name}.{n} is durable", None, None, None, time.time()).id for n in range(PROMOTED)
             ]
-        code = self.interrupted(chance, "branch", "promote", name, "--to", "main")
-        with open_workspace(self.repo.root, "main") as ws:
+        code = self.interrupted(chance, "branch", "promote", name, "--to", target)
+        with open_workspace(self.repo.root, target) as ws:
             assert len(ws.memories.get_many(ids)) in ((PROMOTED,) if code == 0 else (0, PROMOTED))
+        self.repo.cli("branch", "delete", name)
+        self.repo.cli("branch", "delete", target)
         self.done["promotions"] += 1
 
     def forget(self, chance, name):

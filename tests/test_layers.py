@@ -69,7 +69,7 @@ def test_a_hook_without_a_worker_imports_nothing_heavy(repo):
     keep_worker_down()
     session = repo.session()
     failure = {"tool_name": "Bash", "tool_input": {"command": "npm test"}, "error": f"Exit code 1\n{error}"}
-    for event, fields in (("SessionStart", {"source": "startup"}), ("PostToolUseFailure", failure)):
+    for event, fields in (("SessionStart", {"source": "clear"}), ("PostToolUseFailure", failure)):
         command = [RELAY[0], "-X", "importtime", *RELAY[1:], "claude", event]
         done = subprocess.run(command, input=session.payload(event, **fields), capture_output=True)
         loaded = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}

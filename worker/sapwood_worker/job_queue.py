@@ -37,10 +37,13 @@ class JobQueue(Generic[Key]):
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
         self._thread.start()
 
-    def request(self, key: Key) -> None:
+    def request(self, key: Key, delay: float = 0.0) -> None:
+        due = time.monotonic() + delay
         with self._changed:
-            self._jobs.setdefault(key, _Job())
-            self._changed.notify()
+            job = self._jobs.setdefault(key, _Job(not_before=due))
+            if not job.failures and due <= job.not_before:  # waking the thread for nothing would slow a hook's reply
+                job.not_before = due
+                self._changed.notify()
 
     def finish(self, key: Key) -> None:
         """Run the job now and wait until none of it remains. Its failure is raised here."""

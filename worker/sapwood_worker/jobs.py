@@ -11,6 +11,7 @@ from pathlib import Path
 
 from sapwood import config, projects
 from sapwood.branches import current
+from sapwood.capture import before_tool
 from sapwood.errors import IndexUnavailable, ModelUnavailable
 from sapwood.health import activity
 from sapwood.model import Event
@@ -26,6 +27,7 @@ MAX_FOLLOWED = 32
 # A Chroma server may be down for hours.
 INDEX_RETRY_SECONDS = (1.0, 5.0, 15.0, *(60.0,) * 600)
 _CLOSE_SECONDS = 1.0
+_CUES_DELAY_SECONDS = 0.1  # for the database's stamps to settle
 
 
 class Jobs:
@@ -39,6 +41,8 @@ class Jobs:
         self._syncing: JobQueue[Path] = JobQueue("sync", self._sync)
         self._indexing: JobQueue[Path] = JobQueue("index", self._index, INDEX_RETRY_SECONDS)
         self._queues = (self._learning, self._syncing, self._indexing)
+        self._cue_readers = Connections(readonly=True)
+        self._cues: JobQueue[str] = JobQueue("cues", self._renew_cues, retries=())
         self._watcher = Watcher(self._syncing.request)
 
     def look_around(self) -> None:
@@ -47,8 +51,8 @@ class Jobs:
         for root in launch.take_nudges():
             self.visit(root)
 
-    def learn(self) -> None:
-        self._learning.request(None)
+    def learn(self, delay: float = 0.0) -> None:
+        self._learning.request(None, delay)
 
     def visit(self, root: Path) -> None:
         self._indexing.request(root)  # at once, since syncing waits for an import that is still running
@@ -97,10 +101,11 @@ class Jobs:
         for jobs in self._queues:
             jobs.close(0)
         self._learning.close(_CLOSE_SECONDS)
-        self.vectors.release()
 
     def _after_learning(self, events: list[Event]) -> None:
         activity.note(events)
+        for event in events:
+            self._cues.request(event.cwd, _CUES_DELAY_SECONDS)
         for project_id, path in {(event.project, event.root) for event in events}:
             project = projects.by_id(project_id)
             if project is None:
@@ -113,6 +118,11 @@ class Jobs:
                 self._syncing.request(root)
             else:
                 self._indexing.request(root)
+
+    def _renew_cues(self, cwd: str) -> bool:
+        """While the agent thinks, since learning has outdated them."""
+        before_tool.renew_cues(cwd, self._cue_readers)
+        return False
 
     def _sync(self, root: Path) -> bool:
         if not os.path.isdir(root):

@@ -1,4 +1,4 @@
-"""The socket that hooks and commands reach the worker on, and the worker's life from start to exit.
+"""What the worker answers to hooks and commands, and its life from start to exit.
 
 A request is one header line, then a body up to the end of the stream:
 
@@ -11,7 +11,6 @@ No answer sends a hook or a command its own way, and makes a call start another 
 
 from __future__ import annotations
 
-import asyncio
 import gc
 import json
 import marshal
@@ -23,11 +22,11 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
+from queue import LifoQueue
 from typing import TYPE_CHECKING
 
 from sapwood import config, paths, version
-from sapwood.capture import hook
+from sapwood.capture import hook, preparing
 from sapwood.errors import SapwoodError
 from sapwood.files import write_atomic
 from sapwood.runtime import environment, error_log, launch, queue
@@ -36,21 +35,21 @@ from sapwood.workspace import Connections, Workspace
 from sapwood_hooks.command import time_zone
 from sapwood_worker import logs
 from sapwood_worker.calls import Calls
-from sapwood_worker.cue_renewal import CueRenewal
 from sapwood_worker.jobs import Jobs
+from sapwood_worker.listener import Listener
 from sapwood_worker.worker_lock import WorkerLock
 
 if TYPE_CHECKING:
     from sapwood.recall.hybrid import Semantic
 
-MAX_REQUEST_BYTES = 2 << 20
-READ_SECONDS = 5.0
 TICK_SECONDS = 5.0
 PROMPT_WAIT_SECONDS = 0.12  # well inside the relay's deadline
 LEARN_DELAY_SECONDS = 0.01  # so that the hook has exited before learning competes with it for a core
-HOOK_THREADS = 3
+# Learning outdates the relay's cues for a moment, so it waits for calls that come one straight after another.
+TOOL_CALL_DELAY_SECONDS = 0.25
+HOOKS_AT_ONCE = 3
+COMMANDS_AT_ONCE = 3
 CALL_THREADS = 12
-COMMAND_THREADS = 3  # apart from those for calls, since a command waits for a call
 # A reply gives up the interpreter at each system call, and by default a busy thread then keeps it for 5 ms.
 SWITCH_SECONDS = 0.0002
 
@@ -61,7 +60,7 @@ def serve(lock: WorkerLock, *, foreground: bool, stay: bool) -> None:
     os.chdir(paths.run_dir())
     logs.configure(foreground=foreground)
     _retry_after_upgrade()
-    asyncio.new_event_loop().run_until_complete(Server(lock, stay=stay).run())
+    Server(lock, stay=stay).run()
 
 
 class Server:
@@ -69,39 +68,40 @@ class Server:
         self._lock, self._stay = lock, stay
         self._jobs = Jobs()
         self._calls = Calls(self._jobs)
-        self._hook_threads = ThreadPoolExecutor(HOOK_THREADS, "hook")
         self._call_threads = ThreadPoolExecutor(CALL_THREADS, "call")
-        self._command_threads = ThreadPoolExecutor(COMMAND_THREADS, "command")
-        self._cues = CueRenewal()
-        self._local = threading.local()
-        self._leaving = asyncio.Event()
-        self._requests = 0
+        self._commands = threading.Semaphore(COMMANDS_AT_ONCE)
+        # The last one used has the warmest caches.
+        self._readers: LifoQueue[Connections] = LifoQueue()
+        for _ in range(HOOKS_AT_ONCE):
+            self._readers.put(Connections(readonly=True))
+        self._reason_to_leave = ""
         self._last_used = time.monotonic()
+        self._is_released = False
         self._installed = _installation()
-
-    async def run(self) -> None:
-        loop = asyncio.get_running_loop()
-        for ending in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            loop.add_signal_handler(ending, self._leave, ending.name)
         # A relative address fits however long the home's path is.
-        listener = await asyncio.start_unix_server(self._handle, paths.socket_file().name, backlog=256)
-        os.chmod(paths.socket_file().name, 0o600)
+        self._listener = Listener(paths.socket_file().name, self._respond)
+
+    def run(self) -> None:
+        for ending in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(ending, lambda number, _: self._leave(signal.Signals(number).name))
         launch.note_started()
         gc.freeze()  # a full collection over the imported modules would hold up a reply for tens of milliseconds
         logs.info("started", pid=os.getpid(), version=version.VERSION)
-        released = False
-        while not self._leaving.is_set():
-            released = await self._tick(released)
-            with suppress(asyncio.TimeoutError):
-                await asyncio.wait_for(self._leaving.wait(), self._tick_seconds)
-        listener.close()
+        while not self._reason_to_leave:
+            settings = config.load().config
+            self._tick(settings)
+            shortest = min(settings.worker_idle_seconds, settings.worker_release_seconds)
+            self._listener.accept_for(min(TICK_SECONDS, shortest / 2))
+        logs.info("leaving", reason=self._reason_to_leave)
+        self._listener.close()
         self._jobs.close()
+        if self._lock.is_current() and _installation() == self._installed:
+            preparing.renew_all()
+        self._jobs.vectors.shut_down()  # last, or a job that is still running would report the end of its process
 
-    async def _tick(self, released: bool) -> bool:
-        """Look after the worker itself. Returns whether the model and the index are let go."""
-        settings = config.load().config
-        self._tick_seconds = min(TICK_SECONDS, settings.worker_idle_seconds / 2, settings.worker_release_seconds / 2)
-        if self._requests or self._jobs.is_busy:
+    def _tick(self, settings: config.Config) -> None:
+        """Look after the worker itself."""
+        if self._listener.is_busy or self._jobs.is_busy:
             self._last_used = time.monotonic()
         idle = time.monotonic() - self._last_used
         if not self._lock.is_current() or not os.path.exists(paths.socket_file().name):
@@ -113,30 +113,18 @@ class Server:
         else:
             self._jobs.look_around()
         should_release = idle > settings.worker_release_seconds
-        if should_release and not released:
-            await asyncio.get_running_loop().run_in_executor(self._call_threads, self._jobs.release)
-        return should_release
+        if should_release and not self._is_released:
+            self._call_threads.submit(self._jobs.release)
+        self._is_released = should_release
 
     def _leave(self, reason: str) -> None:
-        if not self._leaving.is_set():
-            logs.info("leaving", reason=reason)
+        """Any thread may call it, and so may a signal's handler."""
+        if not self._reason_to_leave:
             self._lock.announce_leaving()
-            self._leaving.set()
+            self._reason_to_leave = reason
+            self._listener.wake()
 
-    async def _handle(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._requests += 1
-        try:
-            writer.write(await self._respond(await asyncio.wait_for(_read_request(reader), READ_SECONDS)))
-            await writer.drain()
-        except (ConnectionError, asyncio.TimeoutError):
-            pass  # a hook that gave up has gone its own way
-        except Exception as error:
-            logs.failure("worker request", error)
-        finally:
-            writer.close()
-            self._requests -= 1
-
-    async def _respond(self, request: bytes) -> bytes:
+    def _respond(self, request: bytes) -> bytes:
         header, _, body = request.partition(b"\n")
         words = header.decode().split()
         if not words:  # a hook that has just queued an event itself
@@ -148,30 +136,29 @@ class Server:
             self._leave("upgraded")
         elif words[0] == "call" and words[2] == "stop":
             self._leave("asked to stop")
-        if self._leaving.is_set():
+        if self._reason_to_leave:
             return b""
         if words[2] not in ("ping", "status"):
             self._last_used = time.monotonic()
-        loop = asyncio.get_running_loop()
         if words[0] == "hook":
             if words[5:] and words[5] != environment.root_id():  # its paths mean something else here
                 return b""
-            call = hook.Call(words[2], words[3], words[4], body)
-            answer = await loop.run_in_executor(self._hook_threads, self._hook, call)
-            if answer.event:
-                loop.call_later(LEARN_DELAY_SECONDS, self._jobs.learn)
-                self._cues.after_event(answer.event.cwd)
-            return b"" if answer.is_declined else b"+" + answer.stdout.encode("utf-8", "replace") + b"\0"
+            return self._hook(hook.Call(words[2], words[3], words[4], body))
         if words[0] == "command":
-            if words[3] != environment.root_id():
-                return b""
-            return await loop.run_in_executor(self._command_threads, _command, words[2], body)
-        return await loop.run_in_executor(self._call_threads, self._call, words[2], body)
+            with self._commands:
+                return _command(words[2], body) if words[3] == environment.root_id() else b""
+        return self._call_threads.submit(self._call, words[2], body).result()
 
-    def _hook(self, call: hook.Call) -> hook.Answer:
-        if not hasattr(self._local, "connections"):
-            self._local.connections = Connections(readonly=True)
-        return hook.answer_or_nothing(call, self._local.connections, self._semantic, in_worker=True)
+    def _hook(self, call: hook.Call) -> bytes:
+        connections = self._readers.get()
+        try:
+            answer = hook.answer_or_nothing(call, connections, self._semantic, in_worker=True)
+        finally:
+            self._readers.put(connections)
+        if answer.event:
+            is_tool_call = answer.event.type in ("command", "edit")
+            self._jobs.learn(TOOL_CALL_DELAY_SECONDS if is_tool_call else LEARN_DELAY_SECONDS)
+        return b"" if answer.is_declined else b"+" + answer.stdout.encode("utf-8", "replace") + b"\0"
 
     def _semantic(self, ws: Workspace) -> Semantic | None:
         return self._jobs.vectors.semantic(ws, PROMPT_WAIT_SECONDS)
@@ -193,17 +180,8 @@ def _command(name: str, body: bytes) -> bytes:
     from sapwood.cli.in_worker import output_of  # most workers never need it
 
     arguments, folder, colour, zone = marshal.loads(body)
-    output = output_of(name, arguments, Path(folder), colour) if zone == time_zone() else None
+    output = output_of(name, arguments, folder, colour) if zone == time_zone() else None
     return b"" if output is None else b"+" + output.encode("utf-8", "replace") + b"\0"
-
-
-async def _read_request(reader: asyncio.StreamReader) -> bytes:
-    request = b""
-    while chunk := await reader.read(MAX_REQUEST_BYTES):
-        request += chunk
-        if len(request) > MAX_REQUEST_BYTES:
-            raise SapwoodError(f"A request was over the limit of {MAX_REQUEST_BYTES >> 20} MB.")
-    return request
 
 
 def _retry_after_upgrade() -> None:

@@ -16,8 +16,8 @@ from sapwood.store.database import clock, get_meta, set_meta, transaction
 from sapwood.team import sync as team
 from sapwood.workspace import Workspace
 
-# Superseded versions slow every read of a branch a little.
-WRITES_BETWEEN_COMPACTIONS = 3000
+# Superseded versions take about 4 KB each, and slow every read of a branch a little.
+WRITES_BETWEEN_COMPACTIONS = 1000
 
 
 def reconcile(ws: Workspace, now: float) -> None:

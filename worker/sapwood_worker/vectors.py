@@ -38,6 +38,7 @@ _INDEX_EVERY = 256
 # Up to this many turns, scanning their vectors is as quick as asking Chroma, which would double their size on disk.
 FEW_TURNS = 2000
 _START_SECONDS = 1.0
+_FINISH_SECONDS = 3.0  # `sapwood worker stop` kills after 5
 
 
 class _Model(NamedTuple):
@@ -126,6 +127,15 @@ class VectorService:
             self._chroma.stop()
         for _, index in list(self._indexes.values()):
             index.close()
+
+    def shut_down(self) -> None:
+        """Unlike `release`, it lets no job start Chroma again. One that stays busy ends with the worker."""
+        deadline = time.monotonic() + _FINISH_SECONDS
+        indexes = [index for _, index in list(self._indexes.values())]
+        if all(index.freeze(max(deadline - time.monotonic(), 0)) for index in indexes) and self._chroma:
+            self._chroma.stop()
+        with self._starting:
+            self._stop_model()
 
     def status(self) -> dict[str, Any]:
         running = self._model

@@ -148,6 +148,10 @@ class Index:
             self._session, self._wanted = None, False
             self._backend.close()
 
+    def freeze(self, seconds: float) -> bool:
+        """For a process that is about to exit: let no further change begin. False if one is still under way."""
+        return self._lock.acquire(timeout=seconds)
+
     def _ask(self, vector: Floats, search: Callable[[Fetch, State], Found]) -> Found | None:
         self._wanted = True
         session, known = self._session, self._state
