@@ -110,4 +110,5 @@ class Embedder:
             pooling = self.recipe.pooling
             states = states.mean(axis=0) if pooling == "mean" else states[0 if pooling == "cls" else -1]
         vector = np.nan_to_num(states.astype("<f4"))
-        return np.asarray(vector / (np.linalg.norm(vector) or 1), dtype="<f4")
+        length = np.sqrt(np.square(vector).sum())  # `linalg.norm` uses BLAS, whose rounding varies with its settings
+        return np.asarray(vector / (length or 1), dtype="<f4")
