@@ -57,6 +57,10 @@ COMMANDS = {
         ["git push origin main", "git push origin HEAD:main", "git push", "git push -u origin HEAD"],
         ["git push origin main:a", "git push origin maintenance", "git switch -c a && git push", "git push --tags"],
     ),
+    "git commit main": (
+        ["git commit -am a", "git add a && git commit -m b", "cd src && git commit", "git -C . commit"],
+        ["git switch -c a && git commit -m main", "cd $OTHER && git commit", "ssh ci git commit", "git log main"],
+    ),
     "rm -rf": (
         ["rm -fr a", "rm -r -f a", "rm -Rfv a", "rm --force --recursive a"],
         ["rm -r a", "rm -- -rf", "cp -rf a b"],
@@ -174,6 +178,14 @@ def test_a_path_is_protected_in_every_worktree_and_only_a_full_one_outside(repo,
     assert not edits("dist", tmp_path / "dist/a.js")
     assert not edits("shop", repo.root / "a.js"), "the project's own folder is no part of a path"
     assert edits(f"{tmp_path}/dist", tmp_path / "dist/a.js")
+
+
+def test_a_rule_about_a_branch_holds_only_where_that_is_checked_out(repo, place, tmp_path):
+    repo.git("worktree", "add", "-q", tmp_path / "second")
+    rules = [rule("Never commit or push directly to main")]
+    assert breaks(place, rules, f"cd {repo.root} && git push")
+    assert not breaks(place, rules, "git commit -m a && git push", branch="cart")
+    assert not breaks(place, rules, "cd ../second && git commit -m a && git push")
 
 
 def test_the_alternative_is_not_stopped(place):

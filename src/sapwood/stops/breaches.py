@@ -8,6 +8,7 @@ from glob import iglob
 from pathlib import Path
 from typing import NamedTuple
 
+from sapwood import git
 from sapwood.model import Event
 from sapwood.projects import Place
 from sapwood.shell.calls import Call, parse
@@ -73,9 +74,12 @@ class Plan:
 
     def _branch_at(self, at: int) -> str:
         """The branch that is checked out for a call. Empty if the command may have left it."""
-        if at > self._first_switch or self._calls[at].folder or "-C" in self._calls[at].words:
+        call = self._calls[at]
+        if call.program != "git" or call.is_remote or at > self._first_switch:
             return ""
-        return self._event.branch
+        folder = folder_of(call, self._event.cwd)
+        checkout = None if "$" in folder else git.find_checkout(Path(os.path.realpath(folder)))
+        return self._event.branch if checkout and checkout.root == self._place.root else ""
 
     @cached_property
     def _first_switch(self) -> int:

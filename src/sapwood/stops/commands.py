@@ -52,7 +52,7 @@ class Parts(NamedTuple):
 
 
 def matches(pattern: str, call: Call, branch: str = "") -> bool:
-    """`branch` is what a `git push` that names none would push."""
+    """`branch` is the one checked out. It counts as the last word of a commit, and of a push that names none."""
     wanted = read_pattern(pattern)
     if not all(any(fnmatchcase(given, each) for given in call.variables) for each in wanted.variables):
         return False
@@ -190,6 +190,8 @@ def _parts(words: tuple[str, ...], branch: str) -> Parts:
         operands = [_SAME_SUBCOMMANDS.get(word, word) for word in operands]
     same = _same_flags(name, operands)
     parts = Parts(name, tuple(operands), leading or len(operands), frozenset(same.get(flag, flag) for flag in flags))
+    if branch and (name, *operands[:1]) == ("git", "commit"):
+        return parts._replace(operands=(*operands, branch))
     return _pushed(parts, branch) if (name, *operands[:1]) == ("git", "push") else parts
 
 

@@ -67,6 +67,7 @@ _REWORDINGS = (
     (r"( before .+?) to (?:catch|avoid|ensure|make sure) [^,;]+", r"\1"),
     (r"^(?:leave (.+) alone|treat (.+) as read-only)", r"never edit \1\2"),
     (r"^(?:stay out of|no (?:edits|changes) to) ", "never edit "),
+    (r"^no direct (?=commit|push)", "no "),
     (r"^(\S+) (?:is|are) (?:auto-?)?generated and (?=must|should)", r"\1 "),
 )
 _HABITS = (
@@ -80,10 +81,12 @@ _HABITS = (
     (r"(?:a )?hard[- ]resets?|reset --hard", "git reset --hard"),
     (r"(?:skip|bypass)(?:p?ing)? (?:the |any )?(?:git |pre-commit |commit |pre-push )?hooks?", "--no-verify"),
     (r"push(?:ing|es)?(?: (?:any )?(?:commits|changes|code|anything))?", "git push"),
-    (r"commit(?:ting)?", "git commit"),
+    (r"commit(?:ting|s)?(?: (?:any )?(?:changes|code|anything))?", "git commit"),
     (r"merg(?:e|ing) (?:a |any )?(?:prs?|pull requests?)", "gh pr merge"),
 )
 _TO_BRANCH = r"(?: straight)? (?:to|on|onto) (?:the )?(?P<branch>\S+?)(?P<noun> branch)?"
+_GOES_TO_A_BRANCH = r"(?:force[- ]?)?(?:commit|push).*"
+_TAKE_A_BRANCH = ("git commit", "git push")
 _TRUNKS = ("main", "master", "trunk", "develop")
 _ANY = r"(?:(?:every|each|any|all|an?|the|your|new|you|we|i|git|mak(?:e|ing)|do|doing|creat(?:e|ing)) )*"
 _WORK = r"(?: (?:any |your |the )?(?:code|changes?|work|anything))?"
@@ -244,7 +247,7 @@ class _Reader:
         words = re.sub(rf"^({_EDIT})(?: or (?:{_OTHER_CHANGE}|{_EDIT}))+ ", r"\1 ", words, flags=re.IGNORECASE)
         commands: list[str] = []
         paths: list[str] = []
-        for item in re.split(_OR, words):
+        for item in _sharing_an_ending(re.split(_OR, words)):
             if found := _whole(rf"({_USE}|{_RUN}|{_EDIT}) (.+)", item):
                 verb, item = found[1].lower(), found[2]
             if _whole(_EDIT, verb) and (path := self._path(item)):
@@ -253,14 +256,13 @@ class _Reader:
                 commands += forbidden
             else:
                 return None
-        if re.search(r" (?:to|on) ", words) and "git push --force" in commands:
-            return None  # in "force-push or push to main" the branch may belong to both
         return RuleCheck(tuple(commands), tuple(paths))
 
     def _forbidden(self, item: str, verb: str, earlier: list[str]) -> list[str]:
-        if item in _TRUNKS and earlier and earlier[-1].startswith("git push"):  # "… to main or master"
+        other = self._spelled(item)[0]
+        if other in _TRUNKS and earlier and earlier[-1].startswith(_TAKE_A_BRANCH):  # "… to main or master"
             branch = earlier[-1].rpartition(" ")[2]
-            return [f"{each.removesuffix(branch)}{item}" for each in earlier if each.endswith(f" {branch}")]
+            return [f"{each.removesuffix(branch)}{other}" for each in earlier if each.endswith(f" {branch}")]
         if habit := self._habit(item):
             # In "site/ is built, do not commit" the verb's object is in the clause before.
             may_lack_object = habit[0] in ("git commit", "git push") and not re.match(_NEVER, self._text, re.IGNORECASE)
@@ -289,8 +291,11 @@ class _Reader:
             if not found["branch"]:
                 return forms
             branch, is_code = self._spelled(found["branch"])
-            is_branch = branch in _TRUNKS or is_code or (found["noun"] and branch in ("production", "release", "dev"))
-            if command.startswith("git push") and is_branch and " " not in branch:
+            if found["noun"]:
+                is_branch = is_code or branch in (*_TRUNKS, "production", "release", "dev")
+            else:
+                is_branch = branch in _TRUNKS or (is_code and "." not in branch)
+            if command.startswith(_TAKE_A_BRANCH) and is_branch and " " not in branch:
                 return [f"{form} {branch}" for form in forms]
         return []
 
@@ -313,6 +318,15 @@ class _Reader:
         if noun in ("directory", "dir") or (holds_files and not noun):
             noun = "folder"
         return names.path_in(text, is_code=is_code, noun=noun)
+
+
+def _sharing_an_ending(items: list[str]) -> list[str]:
+    """In "commit or push to main" the ending may belong to both, so only that much is certain."""
+    for at, item in enumerate(items):
+        if ending := re.search(r"(?i) (?:(to|onto)|on|with|when) .+", item):
+            sharing = _GOES_TO_A_BRANCH if ending[1] else ".+"
+            return [each + ending[0] if _whole(sharing, each) else each for each in items[:at]] + items[at:]
+    return items
 
 
 def _flat(lists: list[list[str]]) -> tuple[str, ...]:
