@@ -19,6 +19,21 @@ KINDS = {
          "ERROR: usage: pytest [options] [file_or_dir]\npytest: error: unrecognized arguments: -n\n  "
          "inifile: /srv/shop/pyproject.toml"), ("pytest -q", 0, "9 passed")],
         "pytest tests/a.py -n 4", r"`pytest tests/a.py`"),
+    "a flag that is replaced takes its value": (
+        [("ps aux --sort=-%mem", 1, "ps: unrecognized option `--sort=-%mem'"), ("ps aux -m", 0, "USER PID")],
+        "ps aux --sort=-%cpu", r"`ps aux -m`"),
+    "a letter that is replaced takes its number": (
+        [("base64 -w 0 a.png", 64, "base64: invalid option -- w"), ("base64 -i a.png", 0, "aGk=")],
+        "base64 -w 0 b.png", r"`base64 -i b.png`"),
+    "a letter in place of a long flag": (
+        [("du --max-depth=1 -h .", 64, "du: unrecognized option `--max-depth=1'"), ("du -d 1 -h .", 0, "4K .")],
+        "du --max-depth=2 src", r"`du -d 2 src`"),
+    "a format goes with its flag": (
+        [("stat -c %s a.txt", 1, "stat: illegal option -- c"), ("stat -f %z a.txt", 0, "12")],
+        "stat -c %s b.txt", r"`stat -f %z b.txt`"),
+    "another format gets only the example": (
+        [("stat -c %s a.txt", 1, "stat: illegal option -- c"), ("stat -f %z a.txt", 0, "12")],
+        "stat -c %Y b.txt", r"`stat -f %z "),
     "an added flag brings its value": (
         [("python3 -m pytest tests/a.py", 4,
          "ERROR: usage: pytest [options]\npytest: error: unrecognized arguments: --cov=shop "

@@ -105,15 +105,19 @@ def _unwrap(change: Change, call: Call, error: Error) -> Call | None:
     return call._replace(wrappers=kept)
 
 
-def _drop(change: Change, call: Call, error: Error) -> Call | None:
-    if not change.old.endswith("="):
-        return _swap(change, call, error)
-    flag = change.old[:-1]
-    each_word = zip(("", *call.words), call.words, call.typed, strict=False)
-    return _retyped(call, [typed for before, word, typed in each_word if flag not in (before, flag_name(word))])
+def _swap_with_value(change: Change, call: Call) -> Call | None:
+    flag, typed = change.old.removesuffix("="), []
+    for before, word, text in zip(("", *call.words), call.words, call.typed, strict=False):
+        if flag_name(word) == flag:
+            typed.append(change.new)
+        elif before != flag:
+            typed.append(text)
+    return _retyped(call, typed)
 
 
 def _swap(change: Change, call: Call, error: Error) -> Call | None:
+    if change.old.startswith("-") and change.old.endswith("="):
+        return _swap_with_value(change, call)
     for at, wrapper in enumerate(call.wrappers):
         if change.old in (wrapper.words if change.after == wrapper.name else wrapper.words[: not change.after]):
             words = (change.new if word == change.old else word for word in wrapper.text.split(" "))
@@ -126,7 +130,8 @@ def _swap(change: Change, call: Call, error: Error) -> Call | None:
     for at, (word, text) in sorted(enumerate(arguments), key=lambda each: not is_meant[each[0]]):
         flag, _, value = word.partition(" ") if word.startswith("-") else ("", "", word)
         if change.old == flag and value and re.fullmatch(r"--?[\w-]+", change.new):
-            typed[at] = text.replace(flag, change.new, 1)
+            is_a_letter = len(change.new) == 2  # whose value cannot follow `=`
+            typed[at] = f"{change.new} {value_of(text)}" if is_a_letter else text.replace(flag, change.new, 1)
         elif change.old == (flag or value):
             # What follows a rejected flag may be no value of it.
             rest = [value_of(text)] if flag and value and "=" not in text and is_named(error, flag) else []
@@ -206,7 +211,7 @@ _ACTIONS = {
     FOLDER: _folder,
     WRAP: _wrap,
     UNWRAP: _unwrap,
-    DROP: _drop,
+    DROP: _swap,
     SWAP: _swap,
     ADD: _add,
     QUOTE: _quote,

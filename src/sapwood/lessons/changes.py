@@ -5,11 +5,13 @@
 | folder  | `npm test` becomes `cd web && npm test`                          |
 | wrap    | `pytest` becomes `uv run pytest`, or `CI=1 pytest`               |
 | unwrap  | `timeout 9 make` becomes `make`                                  |
-| drop    | `git show --no-stat` becomes `git show`; `--a=` takes its value  |
-| swap    | `gh pr merge --squash` becomes `gh pr merge --rebase`            |
+| drop    | `git show --no-stat` becomes `git show`                          |
+| swap    | `grep -P` becomes `grep -E`                                      |
 | add     | `go test ./e2e` becomes `go test -tags=e2e ./e2e`                |
 | quote   | `curl a?b` becomes `curl 'a?b'`                                  |
 | replace | `pytest t/a.py` becomes `bin/test t/a.py`: another whole command |
+
+A flag that is dropped or swapped along with its value is written `--flag=`.
 """
 
 import re
@@ -77,7 +79,7 @@ def is_named(error: Error, word: str) -> bool:
     return len(name) > 1 and mentions(line.replace(f".{name}", ""), name)  # not the ending of a file
 
 
-def is_advised(error: Error, call: Call) -> bool:
+def points_to(error: Error, call: Call) -> bool:
     """Whether the error names this call's program as the one to use."""
     return bool(re.search(rf"(?i)\b(?:use|try) \W?{re.escape(invocation(call).tool)}\b", error.line))
 
@@ -163,13 +165,9 @@ def has_glob(word: str) -> bool:
     return word.startswith("==") or any(char in word for char in _GLOB)
 
 
-def is_about_expansion(error: Error) -> bool:
-    return "no matches found" in error.line or error.line.endswith("= not found")
-
-
 def is_bare_pattern(call: Call, at: int, error: Error) -> bool:
     """Whether the shell tried to expand a word that was meant for the program."""
-    is_unmatched = is_about_expansion(error) and any(call.words[at][1:][-40:] in each for each in error.particulars)
+    is_unmatched = error.is_about_expansion and any(call.words[at][1:][-40:] in each for each in error.particulars)
     is_meant = (
         "*" in call.words[at] and not call.words[at].startswith("-") and call.words[at - 1] not in ("-name", "-iname")
     )

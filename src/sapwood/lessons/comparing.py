@@ -21,7 +21,6 @@ from sapwood.lessons.changes import (
     arguments_of,
     flag_name,
     has_glob,
-    is_about_expansion,
     is_bare_pattern,
     is_cluster,
     is_named,
@@ -63,9 +62,10 @@ def between(failed: Call, passed: Call, error: Error) -> list[Change]:
     around = list(_around(failed, passed, error))
     if Change(FOLDER) in around:
         return [Change(FOLDER)]
-    if is_about_expansion(error):  # any other pattern is another question
+    if error.is_about_expansion:  # any other pattern is another question
         return [change for change in words if change.action == QUOTE]
     named = [change for change in (*around, *words) if change.action == REPLACE or _undoes(change, error)]
+    named += [change for change in words if any(change.after == each.new != "" for each in named)]  # a new flag's value
     moved = [change for change in around if change.action == FOLDER]
     if moved and not error.particulars and any(change.old in picked(failed) for change in named):
         return moved  # the path was wrong only for the folder that the shell was in
@@ -151,13 +151,7 @@ def _in_words(failed: Call, passed: Call, error: Error) -> Iterator[Change]:
             yield Change(QUOTE)
         return
     if letter := rejected_letter(error):
-        before, after = ("".join(word[1:] for word in call.words if is_cluster(word)) for call in (failed, passed))
-        if letter in before and letter not in after:
-            added = "".join(each for each in after if each not in before)
-            if added or set(invocation(passed).flags) <= {*failed.words, *filter(is_cluster, passed.words)}:
-                yield Change(SWAP if added else DROP, f"-{letter}", added and f"-{added}", failed.words[0])
-            else:  # `date -v-1d` for `date -d yesterday`
-                yield Change(REPLACE, invocation(failed).name, passed.text)
+        yield from _for_a_letter(failed, passed, letter)
         return
     if change := in_several_words(failed, passed, error):
         yield change
@@ -178,6 +172,30 @@ def _in_words(failed: Call, passed: Call, error: Error) -> Iterator[Change]:
         gone = [each for each in old[start:end] if each not in new]
         came = [each for each in new[new_start:new_end] if each not in old]
         yield from _paired(gone, came, after, error, valued)
+
+
+def _for_a_letter(failed: Call, passed: Call, letter: str) -> Iterator[Change]:
+    """What took the place of a flag that the program does not have."""
+    before, after = ("".join(word[1:] for word in call.words if is_cluster(word)) for call in (failed, passed))
+    if letter not in before or letter in after:
+        return
+    added = "".join(each for each in after if each not in before)
+    if not added and not set(invocation(passed).flags) <= {*failed.words, *filter(is_cluster, passed.words)}:
+        yield Change(REPLACE, invocation(failed).name, passed.text)  # `date -v-1d` for `date -d yesterday`
+        return
+    old, new = _value_after(letter, failed), _value_after(added, passed)
+    flag = f"-{letter}=" if old and not new and old[0] not in passed.words else f"-{letter}"
+    yield Change(SWAP if added else DROP, flag, added and f"-{added}", failed.words[0])
+    if old and new and old[0] != new[0]:  # `stat -f %z` for `stat -c %s`
+        yield Change(SWAP, old[0], new[1], f"-{added}")
+
+
+def _value_after(letters: str, call: Call) -> tuple[str, str] | None:
+    """The number or format that follows the flag, also as it was typed. Any other word may be an operand."""
+    for flag, word, typed in zip(call.words, call.words[1:], call.typed[1:], strict=False):
+        if letters and flag == f"-{letters}" and re.match(r"\d+$|%", word):
+            return word, typed
+    return None
 
 
 def _switches(failed: Call, passed: Call) -> set[str]:
@@ -240,8 +258,13 @@ def _paired(
         elif alike and (len(gone) == len(came) or is_named(error, flag or value)):
             came.remove(alike[0])
             new_flag, _, new_value = alike[0][0].partition(" ")
-            is_renamed = flag and value and new_value.strip("'") in (value, TARGETS)
-            yield Change(SWAP, *_narrowed(flag or value, new_flag if is_renamed else alike[0][1]), after)
+            if flag and not new_value and (kept := [each for each in came if each[0] == value]):
+                came.remove(kept[0])
+                new_value = value
+            if flag and value and new_value.strip("'") in (value, TARGETS):
+                yield Change(SWAP, flag, new_flag, after)
+            else:
+                yield Change(SWAP, *_narrowed(f"{flag}=" if flag in valued else flag or value, alike[0][1]), after)
         else:
             yield Change(DROP, f"{flag}=" if flag in valued else flag or value, after=after)
     if came and not after:

@@ -133,7 +133,7 @@ def changed_call(ending: Ending) -> list[Step]:
     failed = invocation(ending.retry.failed)
     programs = (failed.tool, *(each.words[0] for each in ending.retry.failed.wrappers if each.name != VARIABLE))
     is_rejected = error.category == USAGE or any(is_named(error, each) for each in programs)
-    is_rejected = is_rejected or (ending.retry.is_other_command and changes.is_advised(error, ending.call))
+    is_rejected = is_rejected or (ending.retry.is_other_command and changes.points_to(error, ending.call))
     words = [word for change in found for word in (change.old, change.new)]
     # A compiler's message names files and folders whatever is wrong.
     is_about_it = is_rejected or (error.category != CODE and any(is_named(error, word) for word in words))

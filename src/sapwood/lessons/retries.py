@@ -135,7 +135,7 @@ def other_command(failed: Call, call: Call, error: Error, *, is_next: bool) -> R
     shared = [word for word in operands(call) if word in failed.words]
     if is_next and error.key == old.tool and shared and is_read_only(failed) and is_read_only(call):
         return Retry(failed, (Change(REPLACE, old.name, template(call, operands(call))),))  # `grep` for `rg`
-    names_it = any(is_named(error, word) for word in (old.tool, *old.verb.split())) or changes.is_advised(error, call)
+    names_it = any(is_named(error, word) for word in (old.tool, *old.verb.split())) or changes.points_to(error, call)
     is_rejected = error.category == USAGE or (names_it and error.is_specific and error.category != CODE)
     same_goal = goal(failed) == goal(call) != ""
     same_words = bool(set(old.verb.split()) & set(call.words) - {"run"})

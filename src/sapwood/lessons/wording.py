@@ -86,6 +86,8 @@ def _only_looked(step: Step) -> bool:
 def _shows_another_value(step: Step, call: Call, error: Error) -> bool:
     """Only the flag is the same, so the value that worked is an example, and no more."""
     first = step.changes[0]
+    if first.old == f"-{changes.rejected_letter(error)}" and step.changes[1:]:
+        return 0 < len(step.text) <= _LONGEST_EXAMPLE
     if not all(each.strip("'\"") in first.old for each in error.particulars):
         return False
     has_the_flag = first.after in map(changes.flag_name, call.words) and first.new not in call.text
@@ -130,7 +132,7 @@ def _phrase(change: Change) -> str:
     return {
         changes.UNWRAP: f"drop `{change.old}`",
         changes.DROP: f"drop `{change.old.removesuffix('=')}`",
-        changes.SWAP: f"use `{change.new}` for `{change.old}`",
+        changes.SWAP: f"use `{change.new}` for `{change.old.removesuffix('=')}`",
         changes.ADD: f"add `{change.new}`",
         changes.QUOTE: "quote the argument",
         changes.REPLACE: f"use `{change.new}`",

@@ -149,7 +149,7 @@ def blamed(calls: Sequence[Call], error: Error) -> list[Call]:
     if error.category in (ASSERTION, CODE, SYNTAX) and any(goal(call) in CHECKS for call in working):
         working = [call for call in working if goal(call) != "install"]
     is_rejected = error.category == USAGE or re.match(_SHELL_SPEAKS, error.line)
-    may_be_rejected = [call for call in calls if call.program != "echo" or "= not found" in line]
+    may_be_rejected = [call for call in calls if call.program != "echo" or error.is_about_expansion]
     candidates = working if working and not is_rejected else may_be_rejected
     best = max(map(naming, candidates), default=0)
     if best:

@@ -77,6 +77,11 @@ class Error(NamedTuple):
         """Whether the line tells one cause from another."""
         return self.category in (USAGE, SETUP, OTHER, CODE)
 
+    @property
+    def is_about_expansion(self) -> bool:
+        """Whether zsh took a word for a pattern, or for `=program`."""
+        return "no matches found" in self.line or self.line.endswith("= not found")
+
 
 def errors_in(output: str, *, failed: bool = True) -> list[Error]:
     """The distinct errors, the most telling first. Unknown wording counts only if the command `failed`."""
