@@ -317,6 +317,34 @@ def test_a_fix_about_the_machine_reaches_other_projects_and_says_so(project, nei
     assert neighbour.session().shell(*MISSING) == "" and neighbour.lessons() == []
 
 
+@pytest.mark.parametrize(
+    ("command", "output", "fix"),
+    [
+        ("docker ps", "failed to connect to the docker API at unix:///var/run/docker.sock", "docker desktop start"),
+        ("podman build .", "Error: unable to connect to Podman socket: failed to connect", "podman machine start"),
+        ("mysql shop", "ERROR 2002 (HY000): Can't connect to local MySQL server", "brew services start mysql"),
+        ("npm run thumbs", "Error: spawn ffmpeg ENOENT", "brew install ffmpeg"),
+        ("make", "/usr/bin/ld: cannot find -lpq: No such file or directory", "sudo apt-get install -y libpq-dev"),
+        ("cargo nextest run", "error: no such command: `nextest`", "cargo install cargo-nextest"),
+    ],
+)
+def test_an_install_or_a_started_service_is_about_the_machine_in_any_wording(project, neighbour, command, output, fix):
+    project.session().play([(command, 1, output), fix, command])
+    assert f"`{fix}`" in neighbour.session().shell(command, 1, output)
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "fix"),
+    [
+        ("sed -i s/a/b/ cart.py", 'sed: 1: "cart.py": invalid command code c', "sed -i '' s/a/b/ cart.py"),
+        ("echo ===", "(eval):1: == not found", "echo '==='"),
+    ],
+)
+def test_a_dialect_is_about_the_machine(project, neighbour, command, output, fix):
+    project.session().play([(command, 1, output), fix])
+    assert f"`{fix}`" in neighbour.session().shell(command, 1, output)
+
+
 def test_a_fix_that_holds_something_of_its_project_stays_there(project, neighbour):
     project.session().play([NO_JQ, "./tools/setup.sh", "jq . a.json"])
     assert "setup.sh" in fix_for(project, NO_JQ)

@@ -8,18 +8,24 @@ from sapwood.lessons.steps import RUN, USE, Change, Step
 from sapwood.shell.calls import Call, parse
 from sapwood.shell.programs import invocation
 from sapwood.shell.signature import Error
+from sapwood.shell.toolchains import CODE
 
-# A missing program or library, a service that is down, and the dialect of the shell or of a program.
+# A missing program, and the dialect of a program.
 _OF_THE_MACHINE = (
-    r"(?i)command not found|: not found$|executable not found|no matches found|shared librar|fatal error: \S+\.h\b"
-    r"|refused|docker daemon|(?:illegal|invalid|unknown|unrecogni[sz]ed) (?:option|flag|argument)"
+    r"(?i)command not found|: not found$|executable not found|^sed: 1: "
+    r"|(?:illegal|invalid|unknown|unrecogni[sz]ed) (?:option|flag|argument)"
 )
-_INSTALLERS = "apt apt-get dnf yum apk pacman zypper brew port snap pipx rustup gem"
+_INSTALLERS = "apt apt-get dnf yum apk pacman zypper brew port snap pipx rustup gem xcode-select"
 _SERVICES = "systemctl service launchctl colima orb orbctl open pg_ctlcluster pg_ctl redis-server dockerd"
 
 
 def is_about_the_machine(error: Error, steps: Sequence[Step]) -> bool:
-    return bool(re.search(_OF_THE_MACHINE, error.line)) and all(map(_holds_nothing_of_the_project, steps))
+    """An install or a started service shows it, however the error is worded. A change to the call does not."""
+    if not all(map(_holds_nothing_of_the_project, steps)):
+        return False
+    if all(step.how == RUN for step in steps):
+        return error.category != CODE
+    return error.is_about_expansion or bool(re.search(_OF_THE_MACHINE, error.line))
 
 
 def _holds_nothing_of_the_project(step: Step) -> bool:
@@ -45,7 +51,7 @@ def _acts_on_the_machine(call: Call) -> bool:
         or any(re.match(r"\.|[\w-]+/[^@]*\.\w+$|.*\$PWD", word) for word in call.words[1:])
     ):
         return False
-    if run.tool in f"{_INSTALLERS} {_SERVICES}".split():
+    if run.tool in f"{_INSTALLERS} {_SERVICES}".split() or run.name in ("podman machine start", "docker desktop start"):
         return True
     if run.tool == "export":
         return all(re.match(r"PATH=(?:[~/]|\$HOME)", word) for word in call.words[1:])

@@ -56,7 +56,7 @@ def _candidates(ws: Workspace, errors: Sequence[Error], calls: Sequence[Call]) -
         # Below another cause, it may be only a line that many causes share. Two sessions must say otherwise.
         if error.is_specific and error.category == main.category:
             yield from ((lesson, error, False) for lesson in _about(error, known) if lesson.hits > 1)
-    if ws.config.recall_other_projects and main.category in (USAGE, SETUP):
+    if ws.config.recall_other_projects and main.category in (USAGE, SETUP, OTHER):
         from sapwood.recall.other_projects import machine_lessons
 
         yield from ((lesson, main, True) for lesson in _about(main, machine_lessons(ws, main.shape)))

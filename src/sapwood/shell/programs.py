@@ -56,7 +56,7 @@ MANAGERS = word_set(
     " mise asdf sdk git docker podman colima systemctl dotnet pod make just"
 )
 _SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun", "mise")
-_VERB_GROUPS = word_set("run compose mod pip clean pr issue repo stash lfs env")
+_VERB_GROUPS = word_set("run compose mod pip clean pr issue repo stash lfs env machine desktop")
 _PLAIN_TOOLS = word_set("mkdir touch chmod ln cp mv rm export unset source . cmake cd")
 _LEADING_VALUED = ("-C", "-c", "-F", "--filter", "--dir", "--cwd", "--prefix", "--workspace")
 _FIXING_FLAGS = ("--fix", "--write", "--apply", "--autocorrect")
