@@ -96,6 +96,9 @@ KINDS = {
         [("git add docs/plans/a.md && git commit -m a", 1, IGNORED.format("docs/plans")),
          "git add -f docs/plans/a.md && git commit -m a"],
         ("git add docs/plans/b.md", 1, IGNORED.format("docs/plans")), r"`git add -f docs/plans/b\.md`"),
+    "no other ignored path is added": (
+        [("git add docs/plans/a.md", 1, IGNORED.format("docs/plans")), "git add -f docs/plans/a.md"],
+        ("git add exports/users.csv", 1, IGNORED.format("exports")), None),
     "another installer": (
         [("pip install httpx", 1, MANAGED), "uv pip install httpx"],
         ("pip install rich", 1, MANAGED), r"`uv pip install rich`"),

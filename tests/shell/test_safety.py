@@ -49,6 +49,7 @@ HARMFUL = {
     "forcing": r"""
         git push -f ¦ git push origin main --force-with-lease ¦ git push origin +main ¦ git push origin :old
         npm install --force ¦ npm audit fix --force ¦ terraform force-unlock 12 ¦ brew link --overwrite node
+        git add -f .env ¦ git add --force certs/server.key
     """,
     "deploying": r"""
         npm publish ¦ cargo publish ¦ twine upload dist/* ¦ docker push shop ¦ make test deploy ¦ ./deploy.sh

@@ -58,7 +58,7 @@ def hint_text(
         steps = [step_from(step) for step in remedy["steps"]]
         text = wording.for_call(steps, suspects, error, event.cwd, root) if calls else wording.in_general(steps)
         is_about_another = any(mentions(step.text, name) for step in steps if not step.changes for name in other_names)
-        if is_about_another and len(lesson.data["keys"]) == 1:
+        if (is_about_another and len(lesson.data["keys"]) == 1) or _forces_another(steps, lesson, error):
             continue
         if text and _is_safe(steps, text) and not _was_just_run(steps, calls):
             fixes.append((escape(text, _WHOLE), remedy["worked"]))
@@ -78,6 +78,12 @@ def _note(opening: str, note: Memory, caveat: str, now: float) -> str:
         return ""
     label = ", ".join(filter(None, (origin(note), age(note.last_seen, now), caveat)))
     return f"{opening}\nA note on it ({escape(label, 200)}): “{escape(note.text, _WHOLE)}”"
+
+
+def _forces_another(steps: Sequence[Step], lesson: Memory, error: Error) -> bool:
+    """That one ignored folder was added all the same says nothing of the next."""
+    forces = any(change.new in ("-f", "--force") for step in steps for change in step.changes)
+    return forces and not all(mentions(lesson.data.get("error", ""), each) for each in error.particulars)
 
 
 def _is_safe(steps: Sequence[Step], text: str) -> bool:

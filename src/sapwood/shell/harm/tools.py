@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from sapwood.shell.harm.removals import DATABASE_ENDINGS
+from sapwood.shell.harm.removals import DATABASE_ENDINGS, is_precious
 from sapwood.shell.harm.settings import any_switches_off
 from sapwood.shell.harm.verbs import is_destroying
 from sapwood.shell.harm.words import flags_of, operands_of
@@ -50,6 +50,8 @@ def _git(arguments: Sequence[str]) -> bool:
     if verb != "add" and any(flag.startswith("--force") for flag in flags):
         return True
     match verb:
+        case "add":
+            return not flags.isdisjoint(("-f", "--force")) and any(is_precious(path, "") for path in operands)
         case "push":
             return any(word.startswith(("+", ":")) for word in operands) or not _HOSTS.isdisjoint(operands[:1])
         case "reset":
