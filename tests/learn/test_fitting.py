@@ -5,6 +5,7 @@ import pytest
 from learn.steps import check_carried
 from sapwood.model import Edit
 
+UNKNOWN_PATH = "fatal: ambiguous argument '{}': unknown revision or path not in the working tree."
 # Each is (the first session, the later failing call, a pattern for the fix that it is told).
 # fmt: off
 KINDS = {
@@ -111,6 +112,33 @@ KINDS = {
          " ERROR  Unknown option: 'run'\nFor help, run: pnpm help test"),
          ("pnpm test -- --run src/a.test.ts 2>&1 | tail -20", 0, "Tests 3 passed")],
         "pnpm test --run src/b.test.ts 2>&1 | tail", r"pnpm test -- --run src/b"),
+    "dashes before the path that was taken for a revision": (
+        [("git diff main src/gone.py", 128, UNKNOWN_PATH.format("src/gone.py")), "git diff main -- src/gone.py"],
+        ("git log main..HEAD src/old.py", 128, UNKNOWN_PATH.format("src/old.py")), r"main\.\.HEAD -- src/old"),
+    "a letter before a pattern that was taken for a flag": (
+        [("rg '--force' src", 2, "rg: unrecognized flag --force"), ("rg -e '--force' src", 0, "a")],
+        "rg -n '--force' lib", r"rg -n -e '--force' lib"),
+    "a flag before the paths of another subcommand": (
+        [("go test ./e2e", 1, "package shop/e2e: build constraints exclude all Go files in /srv/shop/e2e"),
+         "go test -tags e2e ./e2e"],
+        "go vet ./e2e/...", r"go vet -tags e2e \./e2e"),
+    "a dropped flag takes its list": (
+        [("npx eslint --ext .ts,.tsx src", 2, "Invalid option '--ext' - perhaps you meant '-c'?"), "npx eslint src"],
+        "npx eslint lib --ext .js", r"`npx eslint lib`"),
+    "a toolchain around a launcher, after the variables": (
+        [("npx vitest run", 1, "error: Unsupported engine: requires node 22"), "mise exec -- npx vitest run"],
+        "CI=1 pnpm exec vitest run", r"`CI=1 mise exec -- pnpm exec vitest run`"),
+    "a launcher inside a toolchain": (
+        [("pytest -q", 127, "zsh: command not found: pytest"), "uv run pytest -q"],
+        "mise exec -- pytest a.py", r"`mise exec -- uv run pytest a.py`"),
+    "a script as a module": (
+        [("python shop/cli.py run", 1, "ImportError: attempted relative import with no known parent package"),
+         "python -m shop.cli run"],
+        "python shop/cli.py run", r"`python -m shop.cli run`"),
+    "a setting of PHP's": (
+        [("vendor/bin/phpunit", 255, "PHP Fatal error:  Allowed memory size of 134217728 bytes exhausted"),
+         "php -d memory_limit=-1 vendor/bin/phpunit"],
+        "vendor/bin/phpunit tests/CartTest.php", r"`php -d memory_limit=-1 vendor/bin/phpunit tests/CartTest"),
     "paths from the new folder": (
         [("npx vitest run web/src/a.test.ts 2>&1 | tail -20", 0,
          " RUN  v3.2.4 /srv/shop\n\nNo test files found, exiting with code 1\n\nfilter: "

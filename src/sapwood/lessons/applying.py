@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import takewhile
 
 from sapwood.lessons.changes import (
@@ -35,9 +36,7 @@ from sapwood.shell.calls import VARIABLE, Call, parse, quoted
 from sapwood.shell.programs import goal, invocation, is_read_only
 from sapwood.shell.signature import Error
 from sapwood.shell.toolchains import USAGE
-from sapwood.shell.wrappers import PLAIN
-
-_AROUND_ANY_LAUNCHER = ("sudo", "env", "doppler run", "op run", "dotenvx run", "aws-vault exec", "direnv exec")
+from sapwood.shell.wrappers import OUTERMOST, PLAIN
 
 
 def applied(changes: Sequence[Change], call: Call, error: Error) -> Call | None:
@@ -79,18 +78,21 @@ def _wrap(change: Change, call: Call, error: Error) -> Call | None:
         return None  # it is about another host or container
     if any(each.is_remote for each in added):
         return call._replace(wrappers=(*added, *kept))
-    is_outermost = change.old in _AROUND_ANY_LAUNCHER or is_of_a_variable(change)
+    is_outermost = change.old in OUTERMOST or is_of_a_variable(change)
     if not is_outermost and change.old != AS_A_MODULE and _has_a_launcher(call, besides=change.old):
         return None
     local = max((at + 1 for at, each in enumerate(kept) if each.is_remote or each.name == "cd"), default=0)
     at = local if is_outermost else len(kept)
     at -= at > local and kept[at - 1].name == AS_A_MODULE
+    if change.old not in ("sudo", "env") and not is_of_a_variable(change):  # it would take `CI=1` for a program
+        at += len(list(takewhile(lambda each: each.name == VARIABLE, kept[at:])))
     return call._replace(wrappers=(*kept[:at], *added, *kept[at:]))
 
 
 def _has_a_launcher(call: Call, besides: str) -> bool:
     """Whether the call already says where its program is, as `.venv/bin/pytest` and `poetry run pytest` do."""
-    own = [each for each in call.wrappers if each.name not in (*PLAIN, VARIABLE, "sudo", "cd") and not each.is_remote]
+    others = (*PLAIN, *OUTERMOST, VARIABLE, "cd")
+    own = [each for each in call.wrappers if each.name not in others and not each.is_remote]
     first = own[0].words[0] if own else call.words[0]
     return (
         "/bin/" in first or call.program == besides.split()[0] or any(e.name not in (AS_A_MODULE, besides) for e in own)
@@ -165,17 +167,25 @@ def _add(change: Change, call: Call, error: Error) -> Call | None:
     flags = [word.split(" ")[0] for word, _ in arguments]
     if _is_added(change, call, flags) or (change.new == "''" and (change.after not in flags or "" in call.words)):
         return None
-    typed = [each for _, each in arguments]
-    refused = [flag for flag in flags if flag.startswith("--") and is_named(error, flag[2:])]
-    if not change.after:
-        at = 0
-    elif change.new == "--" and (passed_on := [*refused, *operands(call)]):
-        at = flags.index(passed_on[0])
-    elif change.after in flags:
-        at = flags.index(change.after) + 1
-    else:
-        at = flags.index("--") if "--" in flags else len(flags)
+    typed, at = [each for _, each in arguments], _place_for(change, call, flags, error)
     return _retyped(call, [*typed[:at], change.new, *typed[at:]])
+
+
+def _place_for(change: Change, call: Call, flags: list[str], error: Error) -> int:
+    if not change.after:
+        return 0
+    refused = [flag for flag in flags if flag.startswith("--") and (is_named(error, flag) or is_named(error, flag[2:]))]
+    if change.new == "--" and (
+        passed_on := [*refused, *filter(partial(is_named, error), picked(call)), *operands(call)]
+    ):
+        return flags.index(passed_on[0])
+    if refused and is_cluster(change.new):  # `rg -e --force`
+        return flags.index(refused[0])
+    if change.after in flags:
+        return flags.index(change.after) + 1
+    # It followed another subcommand. Some programs, such as Go's, read no flag after a path.
+    ends = ["--", *picked(call)] if change.after.isalpha() and change.new.startswith("-") else ["--"]
+    return next((at for at, word in enumerate(flags) if word in ends), len(flags))
 
 
 def _is_added(change: Change, call: Call, flags: Sequence[str]) -> bool:

@@ -47,6 +47,7 @@ _OUTPUT_FLAGS = (
 )
 _OUTPUT_VARIABLES = r"(?:RUST_BACKTRACE|RUST_LOG|DEBUG|VERBOSE|NO_COLOR|FORCE_COLOR|PYTHONUNBUFFERED|\w*PAGER)="
 _PICK_A_SCRIPT = (("bun", "run"), ("pnpm", "-r"))  # the project's own, or each package's
+_NO_FILE = r"\.?[^\W_]+(?:,\.?\w+)*"  # `auto`, or `.ts,.tsx`
 _MOST_CHANGES = 4  # with more, it is another call
 
 
@@ -213,7 +214,7 @@ def _gone_with_a_value(failed: Call, passed: Call) -> set[str]:
     return {
         flag_name(word)
         for word, following in pairwise((*failed.words, "-"))
-        if "=" in word or (following not in passed.words and following.isalnum() and is_only_shorter)
+        if "=" in word or (following not in passed.words and re.fullmatch(_NO_FILE, following) and is_only_shorter)
     }
 
 

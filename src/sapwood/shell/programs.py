@@ -102,7 +102,7 @@ def _from_script_on(words: tuple[str, ...]) -> tuple[str, ...]:
         for at, word in enumerate(words[1:], 1):
             if word in ("-c", "-e", "-p", "-", "--test"):
                 break
-            if not word.startswith("-") and words[at - 1] not in ("-W", "-X", "-r", "--import"):
+            if not word.startswith("-") and words[at - 1] not in ("-W", "-X", "-r", "-d", "--import"):
                 return words[at:]
     return words
 

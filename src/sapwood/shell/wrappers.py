@@ -67,6 +67,11 @@ FORMS = {
     "nix develop": Form(marker="-c"),
     "python": Form("-W -X", marker="-m"),
 }
+# They give a user, a display, variables or toolchains to any command, also to one that has a launcher such as `npx`.
+OUTERMOST = (
+    *("sudo", "doas", "env", "xvfb-run", "dotenv", "dotenvx run", "doppler run", "op run", "aws-vault exec"),
+    *("direnv exec", "mise exec", "mise x", "nix develop"),
+)
 # Options that stand before a subcommand and take the next word.
 _LEADING_VALUED = frozenset(
     "-f --file -p --project-name --profile --env-file -H --context -n --namespace -C --dir --filter -F".split()  # noqa: SIM905
