@@ -35,6 +35,25 @@ KINDS = {
     "another format gets only the example": (
         [("stat -c %s a.txt", 1, "stat: illegal option -- c"), ("stat -f %z a.txt", 0, "12")],
         "stat -c %Y b.txt", r"`stat -f %z "),
+    "a dropped switch leaves the operand after it": (
+        [("git checkout -b cart", 128, "fatal: a branch named 'cart' already exists"), "git checkout cart"],
+        "git checkout -b cart", r"`git checkout cart`"),
+    "a refused value goes with its flag": (
+        [("gh issue create --title a --label good-first", 1, "could not add label: 'good-first' not found"),
+         "gh issue create --title a"],
+        "gh issue create --label good-first --title b", r"`gh issue create --title b`"),
+    "a new flag whose value is left blank": (
+        [("gh pr create --title 'Add cart' --body 'It holds items'", 1,
+          "aborted: you must first push the current branch to a remote, or use the --head flag"),
+         "gh pr create --title 'Add cart' --body 'It holds items' --head cart"],
+        "gh pr create --title 'Add tax' --body 'By region'", r"--head '…'`"),
+    "a negated flag replaces its opposite": (
+        [("pnpm install", 1, " ERR_PNPM_OUTDATED_LOCKFILE  Cannot install because pnpm-lock.yaml is not up to date"),
+         "pnpm install --no-frozen-lockfile"],
+        "pnpm install --frozen-lockfile", r"`pnpm install --no-frozen-lockfile`"),
+    "a program's path in place of a module": (
+        [("pip install rich", 1, "error: externally-managed-environment"), ".venv/bin/pip install rich"],
+        "python3 -m pip install httpx", r"`\.venv/bin/pip install httpx`"),
     "an added flag brings its value": (
         [("python3 -m pytest tests/a.py", 4,
          "ERROR: usage: pytest [options]\npytest: error: unrecognized arguments: --cov=shop "

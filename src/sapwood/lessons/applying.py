@@ -125,6 +125,8 @@ def _swap(change: Change, call: Call, error: Error) -> Call | None:
             words = (change.new if word == change.old else word for word in wrapper.text.split(" "))
             respelled = wrapper._replace(text=" ".join(filter(None, words)))
             return call._replace(wrappers=(*call.wrappers[:at], respelled, *call.wrappers[at + 1 :]))
+    if not change.after and "/" in change.new:  # a path is no module
+        call = call._replace(wrappers=tuple(each for each in call.wrappers if each.name != AS_A_MODULE))
     arguments = arguments_of(call)
     typed = [each for _, each in arguments]
     # Of a flag that is given twice, the one meant is that whose value the error names.
@@ -136,7 +138,8 @@ def _swap(change: Change, call: Call, error: Error) -> Call | None:
             typed[at] = f"{change.new} {value_of(text)}" if is_a_letter else text.replace(flag, change.new, 1)
         elif change.old == (flag or value):
             # What follows a rejected flag may be no value of it.
-            rest = [value_of(text)] if flag and value and "=" not in text and is_named(error, flag) else []
+            is_rejected = is_named(error, flag) or (not change.new and is_named(error, value))
+            rest = [value_of(text)] if flag and value and "=" not in text and is_rejected else []
             typed[at : at + 1] = [change.new, *([] if at == 1 and not change.new and len(arguments) > 2 else rest)]
         elif change.old == f"-{rejected_letter(error)}" and is_cluster(flag) and change.old[1] in flag:
             typed[at] = text.replace(change.old[1], change.new[1:], 1)
@@ -168,7 +171,10 @@ def _add(change: Change, call: Call, error: Error) -> Call | None:
     if _is_added(change, call, flags) or (change.new == "''" and (change.after not in flags or "" in call.words)):
         return None
     typed, at = [each for _, each in arguments], _place_for(change, call, flags, error)
-    return _retyped(call, [*typed[:at], change.new, *typed[at:]])
+    opposite = change.new.replace("--no-", "--", 1)
+    return _retyped(
+        call, [word for word in (*typed[:at], change.new, *typed[at:]) if word != opposite or word == change.new]
+    )
 
 
 def _place_for(change: Change, call: Call, flags: list[str], error: Error) -> int:

@@ -150,7 +150,7 @@ def _is_a_value(call: Call, flag: str, word: str) -> bool:
         return True
     if re.fullmatch(_TAKE_NONE, flag) or ("/" in word and not re.search(r"\s", word)):
         return False
-    if is_cluster(flag) and len(flag) <= 4 and is_read_only(call):
+    if is_cluster(flag) and len(flag) <= 4 and (is_read_only(call) or call.program in ("ln", "cp", "mv", "rm")):
         return False
     return len(flag) > 2 or (bool(verb) and goal(call) != "install")
 

@@ -163,7 +163,7 @@ def _in_words(failed: Call, passed: Call, error: Error) -> Iterator[Change]:
     elif length := prefix_length(passed, failed):
         yield Change(ADD, new=" ".join(passed.typed[:length]))
         passed = passed._replace(words=passed.words[length:], typed=passed.typed[length:])
-    switches, valued = _switches(failed, passed), _gone_with_a_value(failed, passed)
+    switches, valued = _switches(failed, passed), _gone_with_a_value(failed, passed, error)
     old, new = arguments_of(failed, switches), arguments_of(passed, switches)
     matcher = SequenceMatcher(None, [each[0] for each in old], [each[0] for each in new], autojunk=False)
     for action, start, end, new_start, new_end in matcher.get_opcodes():
@@ -204,17 +204,21 @@ def _switches(failed: Call, passed: Call) -> set[str]:
     pairs = [pair for call in (failed, passed) for pair in pairwise((*call.words, "-"))]
     alone = {flag for flag, following in pairs if following.startswith("-")}
     if Counter(failed.words) <= Counter(passed.words):
-        alone.update(flag for flag, following in pairs if flag not in failed.words and following in failed.words)
+        added = Counter(passed.words) - Counter(failed.words)
+        alone.update(flag for flag, following in pairs if flag not in failed.words and following not in added)
     return alone
 
 
-def _gone_with_a_value(failed: Call, passed: Call) -> set[str]:
+def _gone_with_a_value(failed: Call, passed: Call, error: Error) -> set[str]:
     """`--timeout=30`, and `-n auto` if nothing has come for `auto`."""
     is_only_shorter = set(passed.words) <= set(failed.words)
+
+    def is_a_value(word: str) -> bool:
+        is_refused = not word.startswith("-") and is_named(error, word)
+        return word not in passed.words and is_only_shorter and (is_refused or bool(re.fullmatch(_NO_FILE, word)))
+
     return {
-        flag_name(word)
-        for word, following in pairwise((*failed.words, "-"))
-        if "=" in word or (following not in passed.words and re.fullmatch(_NO_FILE, following) and is_only_shorter)
+        flag_name(word) for word, following in pairwise((*failed.words, "-")) if "=" in word or is_a_value(following)
     }
 
 
