@@ -6,6 +6,9 @@ from sapwood.learn.instructions import standing_instructions
 from sapwood.model import REJECTED_APPROACH, REPO_FACT
 
 PROHIBITIONS = [
+    "Never edit the vendor directory.",
+    "Never edit the .env by hand.",
+    "Never merge a pull request yourself.",
     "never use yarn here",
     "Never commit directly to main.",
     "Never mock the database in integration tests",
@@ -41,6 +44,10 @@ RULES = [
     "Always run the tests with -x in this repo",
 ]
 ONE_OFFS = [
+    "Never push a notification after 10pm local time",
+    "Never release the lock before the write finishes",
+    "Always format the price with two decimals",
+    "This repo uses webpack, convert it to vite",
     "Fix the failing test in test_cart.py",
     "Don't change the tests, just fix the bug.",
     "Don't touch the README for now",

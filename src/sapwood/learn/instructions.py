@@ -26,7 +26,7 @@ FORBID = r"(?:never|don'?t|do not|avoid|stop)\b"
 # A program also does these, so their object must show that the agent is meant.
 EITHER = (
     r"keep|put|name|change|delete|remove|add|create|update|pass|skip|check|read|make|leave|include|embed|call|log|be"
-    r"|(?:use|build|pull|merge|sign|prefix|write to|run in) the"
+    r"|(?:use|build|pull|sign|prefix|write to|run in) the|(?:merge|push|tag|release|format|pin|edit) (?:the|an?)"
 )
 # What an agent does, as opposed to what only a program does: it shows, returns, retries and sends.
 WORK = (
@@ -92,16 +92,18 @@ OF_EVERY_TASK = _pattern(
 WE = _pattern(r"\bwe\b")
 OPENS_WITH_EITHER = _pattern(rf"(?:(?:please|we|you|should|must|will|always|never|only|don'?t|do not) )*(?:{EITHER})\b")
 OF_PROGRAMMING = _pattern(
-    r"`| --?\w|\w[/.]\w|\b(?:tests?|comments?|imports?|types?|commits?|branch(?:es)?|prs?|files?|folders?|code|docs"
+    r"`| --?\w|[\w ][/.]\w|\w/|\b(?:tests?|comments?|imports?|types?|commits?|branch(?:es)?|prs?|files?|folders?|code"
     r"|docstrings?|dependenc(?:y|ies)|packages?|changelog|changesets?|schema|migrations?|lock ?file|hooks?|lint\w*|ci"
-    r"|emojis?|answers|replies|functions|modules|scripts?|makefile|git)\b"
+    r"|emojis?|answers|replies|functions|modules|scripts?|makefile|git|readme|director(?:y|ies)|vendor\w*|versions?"
+    r"|docs|config\w*|snapshots?|pull requests?|wip)\b"
 )
 # The sentence goes on to the task, or is about what the task makes.
 LEADS_TO_A_TASK = _pattern(r", (?:so|just|which) |\bthe new \w|\bof them\b")
 # "We don't use lodash any more, so remove it" tells how the code stands, as the reason for changing it.
 DESCRIBES = _pattern(rf"(?:in {PROJECT},? )?(?:we|{PROJECT}) (?!should|must)")
 CHANGES_IT = _pattern(
-    r"(?:[,.;]|\bso|\band|\byou) (?:please |let's )?(?:remove|delete|drop|migrate|upgrade|replace|find|make it)\b"
+    r"(?:[,.;]|\bso|\band|\byou) (?:please |let's )?"
+    r"(?:remove|delete|drop|migrate|upgrade|replace|convert|find|make it)\b"
 )
 OF_THE_PRODUCT = _pattern(
     r"\b(?:buttons?|modals?|dialogs?|pages?|screens?|sidebar|menus?|icons?|toasts?|tooltips?|theme|visible|scroll\w*"
