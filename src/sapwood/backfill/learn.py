@@ -70,7 +70,7 @@ def backfill(
     began, weighed_at = clock(ws.db), 0
     try:
         for batch in batches(ws, transcripts):
-            new = list(filter(progress.test(), batch.events))  # the others only add to history
+            new = list(filter(progress.new_filter(), batch.events))  # the others only add to history
             if batch.events and not dry_run:
                 new = _learn(ws, without_matched(ws.db, map(history.with_masked_text, new)), progress, report)
                 _note_failures(history.add(batch.events), report)

@@ -27,13 +27,13 @@ class Progress:
     def is_new(self, event: Event) -> bool:
         return event.at > self._through(event.session, event.agent)
 
-    def test(self) -> IsNew:
+    def new_filter(self) -> IsNew:
         """As `is_new`, but it asks the store only once for each session."""
         return _later_than(self._through)
 
     def take(self, events: list[Event]) -> list[Event]:
         """Those that are still new, noted as done. Call it in the transaction that applies them."""
-        taken = list(filter(self.test(), events))
+        taken = list(filter(self.new_filter(), events))
         self._db.executemany("INSERT OR REPLACE INTO backfilled VALUES (?, ?, ?)", ends(taken))
         return taken
 
@@ -59,7 +59,7 @@ class TurnProgress:
     def is_too_old(self, event: Event) -> bool:
         return self._is_on and event.at < self._oldest
 
-    def test(self) -> IsNew:
+    def new_filter(self) -> IsNew:
         """Tells the events that history still wants. It asks the store once for each session."""
         return _later_than(self._through)
 

@@ -89,7 +89,7 @@ def _read(db: sqlite3.Connection, place: Place, config: Config, transcripts: Seq
     progress, history, done = Progress(db, place.project.id), TurnProgress(db, config, time.time()), 0
     for transcript in transcripts:
         lines, batch = Lines(transcript.path), Batch()
-        is_unlearned, is_wanted_by_history = progress.test(), history.test()
+        is_unlearned, is_wanted_by_history = progress.new_filter(), history.new_filter()
         try:
             for event in _in_project(place, transcript, lines):
                 batch.branches.add(event.branch)

@@ -29,7 +29,7 @@ class TurnBackfill:
         with transaction(self._db):
             if (last_forget := get_meta(self._db, LAST_FORGET, 0.0)) != self._last_forget:
                 self._last_forget, self._mask = last_forget, masker(self._db)
-            new = list(filter(self._progress.test(), events))
+            new = list(filter(self._progress.new_filter(), events))
             for event in new if forgotten.is_empty(self._db) else map(self._masked, new):
                 try:
                     learn_turns.observe(self._db, event, "backfill")

@@ -55,8 +55,7 @@ _FEATURES = word_set(
     "ssr thread parallel parallelism isolate map minify minimize emit declaration composite module modules feature mode"
     " package load eager debug reload hmr open slash bundle splitting treeshake shrink optimize optimization compress"
     " incremental pretty verbose headless fs path css hoist link lockfile peer cgo bitcode hermes arch jetifier venv"
-    " lto class"
-    " require"
+    " lto class require"
 )
 _OPEN = (
     r"0\.0\.0\.0/0|::/0|public-read|\btrust$|nodeIntegration: true|runAsUser: 0"
