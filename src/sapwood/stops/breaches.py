@@ -43,7 +43,7 @@ class Plan:
             # `uv run pytest` is no breach of "never run pytest, use uv run".
             allowed = [other for other in rule.instead if not matches(other, as_call(pattern))]
             for at, call in self._matching(pattern):
-                if any(matches(other, call, self._branch_at(at)) for other in allowed):
+                if any(matches(other, call, self._branches[at]) for other in allowed):
                     continue
                 if rule.rule.scope == "global" or self._root_of(call):
                     return Breach(rule, f"The call runs `{pattern}`.{_alternative(rule)}")
@@ -70,21 +70,22 @@ class Plan:
         return None
 
     def _matching(self, pattern: str) -> Iterator[tuple[int, Call]]:
-        return ((at, call) for at, call in enumerate(self._calls) if matches(pattern, call, self._branch_at(at)))
-
-    def _branch_at(self, at: int) -> str:
-        """The branch that is checked out for a call. Empty if the command may have left it."""
-        call = self._calls[at]
-        if call.program != "git" or call.is_remote or at > self._first_switch:
-            return ""
-        folder = folder_of(call, self._event.cwd)
-        checkout = None if "$" in folder else git.find_checkout(Path(os.path.realpath(folder)))
-        return self._event.branch if checkout and checkout.root == self._place.root else ""
+        return ((at, call) for at, call in enumerate(self._calls) if matches(pattern, call, self._branches[at]))
 
     @cached_property
-    def _first_switch(self) -> int:
-        switches = (at for at, call in enumerate(self._calls) if {"checkout", "switch"}.intersection(call.words[1:4]))
-        return next(switches, len(self._calls))
+    def _branches(self) -> list[str]:
+        """The branch that is checked out for each call of git. Empty if the command may have left it."""
+        branch, found = self._event.branch, []
+        for call in self._calls:
+            found.append(branch if branch and call.program == "git" and self._is_in_this_checkout(call) else "")
+            if {"checkout", "switch"}.intersection(call.words[1:4]):
+                branch = ""
+        return found
+
+    def _is_in_this_checkout(self, call: Call) -> bool:
+        folder = folder_of(call, self._event.cwd)
+        checkout = None if call.is_remote or "$" in folder else git.find_checkout(Path(os.path.realpath(folder)))
+        return checkout is not None and checkout.root == self._place.root
 
     def _root_of(self, call: Call) -> Path | None:
         inside = worktrees.inside(self._place, folder_of(call, self._event.cwd))
