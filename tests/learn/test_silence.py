@@ -16,6 +16,9 @@ KINDS = {
         ("cargo build 2>&1 | tail -4", 0,
          "For more information about this error, try `rustc --explain E0308`.\nerror: could not "
          "compile `shop` (lib) due to 1 previous error")),
+    "a program whose name only ends the script's": (
+        [("python tools/run_make.py", 1, "RuntimeError: the cache was built by another version"), "make"],
+        "python tools/run_make.py"),
     "another request of the same command": (
         [("git checkout main", 128, "fatal: 'main' is already used by worktree at '/srv/shop'"),
          "git checkout -b cart origin/main"],

@@ -150,7 +150,7 @@ def other_command(failed: Call, call: Call, error: Error, *, is_next: bool) -> R
         on_the_same = shares_files and (is_peer or (bool(inline_script(failed)) and error.category == SETUP))
         is_other_installer = same_goal and old.verb == new.verb == "install"
         runs_what_was_missing = error.key == new.tool  # `npx vitest` where `npm test` could not find it
-        is_as_a_module = old.file.endswith(f"{new.tool.replace('.', '/')}.py")  # `python -m shop.cli`
+        is_as_a_module = f"/{old.file}".endswith(f"/{new.tool.replace('.', '/')}.py")  # `python -m shop.cli`
         fits = on_the_same or is_other_installer or runs_what_was_missing or is_as_a_module
         fits = fits or (is_variant and error.category != CODE)
     if not fits or (goal(call) == "install" and (old.tool == new.tool or set(operands(call)) - set(failed.words))):
