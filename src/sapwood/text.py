@@ -75,6 +75,11 @@ def word_set(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
+def phrases(listed: str) -> tuple[str, ...]:
+    """Each with a space on both sides, so that it is found only as whole words."""
+    return tuple(f" {phrase.strip()} " for phrase in listed.split(","))
+
+
 def plural(count: int, noun: str, many: str = "") -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
 

@@ -5,21 +5,17 @@ from __future__ import annotations
 from functools import lru_cache
 
 from sapwood.facts.claims import is_choice
-from sapwood.text import word_set
+from sapwood.text import phrases, word_set
 
 
-def _phrases(listed: str) -> tuple[str, ...]:
+def _items(listed: str) -> tuple[str, ...]:
     return tuple(phrase.strip() for phrase in listed.split(","))
 
 
-def _spaced_phrases(listed: str) -> tuple[str, ...]:
-    return tuple(f" {phrase} " for phrase in _phrases(listed))
-
-
-_COURTESIES = _spaced_phrases("please, pls, also, and, but, so, remember to")
-_SUBJECTS = _spaced_phrases("we, you, i, agents, the user, user, the agent")
+_COURTESIES = phrases("please, pls, also, and, but, so, remember to")
+_SUBJECTS = phrases("we, you, i, agents, the user, user, the agent")
 # An order, wherever the sentence opens with one.
-_ORDERS = _spaced_phrases(
+_ORDERS = phrases(
     "always, never, don't, dont, do not, no, avoid, prefer, stop, only, ask, run, write, keep, reply, answer, respond,"
     "speak, follow, make sure, ensure, be, when, whenever, before, after, every time, each time, under no, indent,"
     "squash, rebase, put, leave, skip, tell, explain, treat, must, should, want, wants, like, likes,"
@@ -34,7 +30,7 @@ _VERBS = word_set(
 _OBJECTS = word_set("a an the all any every each only with after before to")
 _FINITE = word_set("of is are was were has have can may will live lives go goes run runs fail fails take takes uses")
 _SETTINGS = ("in ", "for ", "if ", "on ", "while ", "once ")  # as in "For Python, use type hints"
-_DUTIES = _spaced_phrases(
+_DUTIES = phrases(
     "always, never, must, mustn't, should, shouldn't, prefer, prefers, preferred, from now on, going forward,"
     "from here on, in future, in the future, instead of, rather than, don't, do not, forbidden, not allowed,"
     "off limits, off-limits, banned, prohibited, not permitted,"
@@ -44,12 +40,12 @@ _DUTIES = _spaced_phrases(
     "immer, nie, niemals, ab jetzt, siempre, nunca, sempre, toujours, jamais, altijd, nooit, zawsze, nigdy, asla,"
     "her zaman, selalu, jangan, luôn, всегда, никогда, завжди, ніколи, हमेशा, دائما"
 )
-_UNSPACED_DUTIES = _phrases(
+_UNSPACED_DUTIES = _items(
     "总是, 總是, 始终, 永远, 一律, 不要, 必须, 必須, 禁止, 以后, 以後, 今后, 今後,"
     "必ず, 常に, ないで, ください, 항상, 절대, 반드시, 앞으로"
 )
-_THIS_BRANCH = _spaced_phrases("this branch, this feature branch, this worktree, current branch")
-_EVERYWHERE = _phrases(
+_THIS_BRANCH = phrases("this branch, this feature branch, this worktree, current branch")
+_EVERYWHERE = _items(
     "all my projects, all of my projects, all my repos, all of my repos, all my repositories, all projects, all repos,"
     "all repositories, every project, every repo, every repository, any project, any repo, any repository,"
     "any of my projects, any of my repos, across projects, across repos, across my projects, whatever the project,"
@@ -57,11 +53,9 @@ _EVERYWHERE = _phrases(
     "allen projekten, todos mis proyectos, todos los proyectos, todos os meus projetos, todos os projetos,"
     "tous mes projets, tous les projets, tutti i miei progetti, всех моих проектах, всех проектах"
 )
-_PLACES = _phrases("in, for, on, across, to, into, dans, pour, en, em, para, во, для")
-_UNSPACED_EVERYWHERE = _phrases(
-    "所有项目, 所有專案, 所有的项目, すべてのプロジェクト, 全てのプロジェクト, 모든 프로젝트"
-)
-_PARTS_OF_ONE = _phrases("in this, in the, of this, of the, under, inside")  # "every project in this monorepo"
+_PLACES = _items("in, for, on, across, to, into, dans, pour, en, em, para, во, для")
+_UNSPACED_EVERYWHERE = _items("所有项目, 所有專案, 所有的项目, すべてのプロジェクト, 全てのプロジェクト, 모든 프로젝트")
+_PARTS_OF_ONE = _items("in this, in the, of this, of the, under, inside")  # "every project in this monorepo"
 _PUNCTUATION = str.maketrans(',;:!?()"“”*', " " * 11)
 
 

@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-from sapwood.text import word_set
-
-
-def phrases(listed: str) -> tuple[str, ...]:
-    return tuple(f" {phrase.strip()} " for phrase in listed.split(","))
+from sapwood.text import phrases, word_set
 
 
 def unspaced(listed: str) -> tuple[str, ...]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from sapwood.learn.cue_words import phrases, unspaced
+from sapwood.learn.cue_words import unspaced
+from sapwood.text import phrases
 
 # "From now on", "remember", "I told you", "I prefer" and "we use".
 LASTING = phrases(

@@ -171,10 +171,10 @@ def _add(change: Change, call: Call, error: Error) -> Call | None:
     if _is_added(change, call, flags) or (change.new == "''" and (change.after not in flags or "" in call.words)):
         return None
     typed, at = [each for _, each in arguments], _place_for(change, call, flags, error)
-    opposite = change.new.replace("--no-", "--", 1)
-    return _retyped(
-        call, [word for word in (*typed[:at], change.new, *typed[at:]) if word != opposite or word == change.new]
-    )
+    typed.insert(at, change.new)
+    if change.new.startswith("--no-"):
+        typed = [word for word in typed if word != change.new.replace("--no-", "--", 1)]
+    return _retyped(call, typed)
 
 
 def _place_for(change: Change, call: Call, flags: list[str], error: Error) -> int:

@@ -203,8 +203,9 @@ def _switches(failed: Call, passed: Call) -> set[str]:
     """The flags that the pair shows to take no value: `--rebase origin` beside `--rebase --autostash origin`."""
     pairs = [pair for call in (failed, passed) for pair in pairwise((*call.words, "-"))]
     alone = {flag for flag, following in pairs if following.startswith("-")}
-    if Counter(failed.words) <= Counter(passed.words):
-        added = Counter(passed.words) - Counter(failed.words)
+    before, after = Counter(failed.words), Counter(passed.words)
+    if before <= after:
+        added = after - before
         alone.update(flag for flag, following in pairs if flag not in failed.words and following not in added)
     return alone
 

@@ -10,7 +10,7 @@ from sapwood.recall.similar_errors import carries_over, installed_them_all, lack
 from sapwood.shell.calls import Call
 from sapwood.shell.outcome import judge
 from sapwood.shell.signature import Error, key_of
-from sapwood.shell.toolchains import CODE, OTHER, SETUP, USAGE
+from sapwood.shell.toolchains import OTHER, SETUP, USAGE
 from sapwood.store.fact_cache import facts_and_sessions
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def _candidates(ws: Workspace, errors: Sequence[Error], calls: Sequence[Call]) -
     yield from ((lesson, main, False) for lesson in _about(main, known))
     if lacks_a_dependency(main, calls, ws.root):
         yield from ((lesson, main, False) for lesson in known if installed_them_all(lesson, main))
-    if main.category in (USAGE, SETUP, OTHER, CODE) and len(main.key.split()) >= _WORDS_TO_RECOGNISE:
+    if main.is_specific and len(main.key.split()) >= _WORDS_TO_RECOGNISE:
         notes = (each for each in known if each.source != "auto")
         yield from ((note, main, False) for note in notes if main.key in key_of(note.text, like=main))
     for error in errors[1:_MOST_ERRORS]:

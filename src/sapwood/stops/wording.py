@@ -265,7 +265,7 @@ class _Reader:
             return [f"{each.removesuffix(branch)}{other}" for each in earlier if each.endswith(f" {branch}")]
         if habit := self._habit(item):
             # In "site/ is built, do not commit" the verb's object is in the clause before.
-            may_lack_object = habit[0] in ("git commit", "git push") and not re.match(_NEVER, self._text, re.IGNORECASE)
+            may_lack_object = habit[0] in _TAKE_A_BRANCH and not re.match(_NEVER, self._text, re.IGNORECASE)
             return [] if may_lack_object else habit
         if found := _whole(r"(.+?) (?:with|to|on|when) (.+)", item):
             for flag, command in ((found[1], found[2]), (found[2], found[1])):

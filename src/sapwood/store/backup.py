@@ -9,12 +9,12 @@ from pathlib import Path
 
 from sapwood.files import locked, open_private
 from sapwood.store import tables
-from sapwood.store.database import connect, explain
+from sapwood.store.database import BACKUP_NAME, connect, explain
 from sapwood.store.salvage import check_integrity
 
 
 def file_of(database: Path) -> Path:
-    return database.with_name("backup.db")
+    return database.with_name(BACKUP_NAME)
 
 
 def make(database: Path) -> None:

@@ -16,6 +16,7 @@ from sapwood.files import locked, private_dir
 FORMAT_VERSION = 2
 OLDEST_SQLITE = (3, 30)
 BUSY_SECONDS = 15.0
+BACKUP_NAME = "backup.db"
 _OTHER_PYTHON = "Install it again with another Python, such as uv's or conda's: `PYTHON=PATH ./install.sh`."
 _MIGRATIONS = Path(__file__).with_name("migrations")
 
@@ -171,7 +172,8 @@ def _create(path: Path) -> None:
         if path.exists():
             return
         # An empty database would replace the backup at the next tidy.
-        if path.with_name("backup.db").exists() and path.with_name("backup.lock").exists():
+        backup = path.with_name(BACKUP_NAME)
+        if backup.exists() and backup.with_suffix(".lock").exists():
             raise StoreDamaged(f"{path} is missing. `sapwood doctor --repair` restores it from its backup.")
         fresh = path.with_suffix(".new")
         os.close(os.open(fresh, os.O_CREAT | os.O_TRUNC | os.O_WRONLY, 0o600))
