@@ -94,6 +94,8 @@ PATHS = {
             "rm -rf generated",
             "find generated -name '*.ts' -delete",
             "git rm generated/a",
+            "git --no-pager -c a=b rm generated/a",
+            "/usr/bin/git -c a=b -C web -C generated mv a b",
             "rm $PWD/generated/*",
             "git apply <<E\n--- a/generated/a\n+++ b/generated/a\n@@ -1 +1 @@\n-a\n+b\nE",
         ],
@@ -105,6 +107,7 @@ PATHS = {
             "find . -path ./generated -prune -o -name '*.pyc' -delete",
             "grep -r a generated",
             "git add generated",
+            "git -c a=b -C /elsewhere rm generated/a",
             "echo a > generated.txt",
             "echo a > regenerated/a",
             "rm /elsewhere/generated/a",
@@ -269,6 +272,8 @@ def test_a_pass_belongs_to_its_worktree_and_its_day(repo, place, tmp_path):
     runs.note(place, event(place, type="edit", edits=(Edit(str(tmp_path / "second/app.py"), "", ""),)), "b")
     assert not breaks(place, LINT, "git commit")
     assert breaks(place, LINT, "git -C ../second commit")
+    assert breaks(place, LINT, "git -c a=b -C ../second commit")
+    assert not breaks(place, LINT, "git commit -C ../second")
     assert breaks(place, LINT, "git commit", at=time.time() + runs.KEEP_SECONDS + 1)
 
 

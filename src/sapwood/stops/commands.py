@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
 
+from sapwood.shell import git_options
 from sapwood.shell.calls import Call
 from sapwood.shell.programs import is_read_only
 from sapwood.shell.syntax import is_assignment, simple_commands
@@ -33,7 +34,6 @@ _SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")
 _PACKAGE_PROGRAMS = word_set("prisma drizzle-kit jest vitest eslint prettier biome tsc playwright turbo nx wrangler")
 # `bun test` is not the script that `bun run test` starts.
 _OWN_SUBCOMMANDS = ("bun test", "bun build", "pnpm deploy", "yarn check", "install", "publish", "version")
-_GIT_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
 _TAKE_TEXT = ("-m", "--message", "--grep", "--title", "--body")  # of git and gh
 _TARGETS_IN_ANY_ORDER = ("make", "gmake", "just", "task", "rake", "mvn", "mvnw", "gradle", "gradlew", "rm")
 _NO_CLUSTERS = ("find", "go", "terraform", "tofu", "java", "mvn", "mvnw", "xcodebuild", "ffmpeg", "cmake")
@@ -167,7 +167,7 @@ def _parts(words: tuple[str, ...], branch: str) -> Parts:
     operands: list[str] = []
     flags: list[str] = []
     leading, may_be_value = 0, False
-    arguments = iter(_after_git_options(words) if name == "git" else words[1:])
+    arguments = iter((git_options.from_subcommand(words[1:]) or words[1:]) if name == "git" else words[1:])
     for word in arguments:
         if word == "--" and name not in _SCRIPT_RUNNERS:
             operands += map(_plain, arguments)
@@ -193,13 +193,6 @@ def _parts(words: tuple[str, ...], branch: str) -> Parts:
     if branch and (name, *operands[:1]) == ("git", "commit"):
         return parts._replace(operands=(*operands, branch))
     return _pushed(parts, branch) if (name, *operands[:1]) == ("git", "push") else parts
-
-
-def _after_git_options(words: tuple[str, ...]) -> tuple[str, ...]:
-    at = 1
-    while at < len(words) and words[at].startswith("-"):
-        at += 2 if words[at] in _GIT_VALUED else 1
-    return words[at:] or words[1:]
 
 
 def _split(flag: str, name: str) -> list[str]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from itertools import takewhile
 
+from sapwood.shell import git_options
 from sapwood.shell.calls import Call
 from sapwood.shell.edits import made_by
 from sapwood.shell.patches import moved_away
@@ -47,8 +48,9 @@ def _absolute(names: Sequence[str], call: Call, cwd: str) -> list[str]:
 def folder_of(call: Call, cwd: str) -> str:
     """Where the call works, after any `cd` and git's `-C`."""
     folder = os.path.join(cwd, _expanded(call.folder, cwd))
-    if call.words[:2] == ("git", "-C") and call.words[2:]:
-        folder = os.path.join(folder, _expanded(call.words[2], folder))
+    if call.program == "git":
+        for name in git_options.folders(call.words[1:]):
+            folder = os.path.join(folder, _expanded(name, folder))
     return os.path.normpath(folder)
 
 
@@ -64,12 +66,11 @@ def _expanded(name: str, folder: str) -> str:
 
 def _file_command(call: Call) -> tuple[str, Sequence[str]]:
     """The program and its arguments. `git rm` counts as `rm`, and `git mv` as `mv`."""
-    arguments = call.words[1:]
     if call.program == "git":
-        arguments = arguments[2:] if arguments[:1] == ("-C",) else arguments
-        if arguments and arguments[0] in REMOVERS and "--cached" not in arguments:
-            return arguments[0], arguments[1:]
-    return call.program, arguments
+        words = git_options.from_subcommand(call.words[1:])
+        if words and words[0] in REMOVERS and "--cached" not in words:
+            return words[0], words[1:]
+    return call.program, call.words[1:]
 
 
 def _named(call: Call) -> Sequence[str]:

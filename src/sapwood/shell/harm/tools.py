@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
+from sapwood.shell import git_options
 from sapwood.shell.harm.removals import DATABASE_ENDINGS, is_precious
 from sapwood.shell.harm.settings import any_switches_off
 from sapwood.shell.harm.verbs import is_destroying
@@ -34,10 +35,8 @@ _LOCAL_HOSTS = ("localhost", "127.0.0.1", "0.0.0.0", "[::1]")
 
 def git_verb(arguments: Sequence[str]) -> tuple[str, Sequence[str]]:
     """With the arguments that follow it."""
-    at = 0
-    while at < len(arguments) and arguments[at].startswith("-"):
-        at += 2 if arguments[at] in ("-C", "-c", "--git-dir", "--work-tree") else 1
-    return "".join(arguments[at : at + 1]).lower(), arguments[at + 1 :]
+    words = git_options.from_subcommand(arguments)
+    return "".join(words[:1]).lower(), words[1:]
 
 
 def _git(arguments: Sequence[str]) -> bool:
